@@ -1,0 +1,27 @@
+package dev.holdup.producer;
+
+import dev.holdup.producer.read.TraceFormat;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every format, in the order in which they are tried: those with a magic number first. */
+public final class Formats {
+  private Formats() {}
+
+  public static List<TraceFormat> all() {
+    List<TraceFormat> formats = new ArrayList<>();
+    // jfr
+
+    // etw
+
+    // openj9
+
+    // jsonl
+
+    // chrome
+
+    // ftrace
+
+    return formats;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.holdup.producer.publish;
+
+import dev.holdup.avro.NoteType;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.producer.read.TraceSink;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns what a reader finds into batches, one source after another. Not thread-safe. */
+public final class BatchingSink implements TraceSink {
+  private final BatchTransport transport;
+  private final SourceOptions options;
+  private final Clock clock;
+  private final List<PublishedSource> published = new ArrayList<>();
+  private SourceBatcher current;
+
+  public BatchingSink(BatchTransport transport, SourceOptions options, Clock clock) {
+    this.transport = transport;
+    this.options = options;
+    this.clock = clock;
+    this.current = new SourceBatcher(transport, options, clock, "");
+  }
+
+  @Override
+  public void source(String identity) {
+    if (!current.hasIdentity(identity)) {
+      endSource();
+      current = new SourceBatcher(transport, options, clock, identity);
+    }
+  }
+
+  @Override
+  public void chunk(String id) {
+    current.chunk(id);
+  }
+
+  @Override
+  public void wallClock(long offsetNanos) {
+    current.wallClock(offsetNanos);
+  }
+
+  @Override
+  public void covers(long timeNanos) {
+    current.covers(timeNanos);
+  }
+
+  @Override
+  public void event(TraceEvent event) {
+    current.add(event);
+  }
+
+  @Override
+  public void count(String counter, long amount) {
+    current.notes().count(counter, amount);
+  }
+
+  @Override
+  public void setting(String name, String value) {
+    current.notes().state(NoteType.SETTING, name, value);
+  }
+
+  @Override
+  public void blindSpot(String sentence) {
+    current.notes().state(NoteType.BLIND_SPOT, sentence, "");
+  }
+
+  @Override
+  public void damage(String sentence) {
+    current.notes().damage(sentence);
+  }
+
+  /**
+   * Sends everything now, with a heartbeat at the latest time covered if a second has passed. A
+   * live producer calls this at least every 100 ms. It settles the source's id and clock with what
+   * is known.
+   */
+  public void flush() {
+    current.flush();
+  }
+
+  /** The id of the current source; "" until it is settled. */
+  public String sourceId() {
+    return current.id();
+  }
+
+  /**
+   * Ends the current source, and returns all that were published. Call it also when the reader
+   * failed.
+   */
+  public List<PublishedSource> finish() {
+    endSource();
+    current = new SourceBatcher(transport, options, clock, "");
+    return List.copyOf(published);
+  }
+
+  private void endSource() {
+    current.end().ifPresent(published::add);
+  }
+}

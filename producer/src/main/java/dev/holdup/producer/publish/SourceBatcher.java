@@ -1,0 +1,181 @@
+package dev.holdup.producer.publish;
+
+import dev.holdup.avro.Mark;
+import dev.holdup.avro.Note;
+import dev.holdup.avro.ThreadChangeType;
+import dev.holdup.event.Hashes;
+import dev.holdup.event.Task;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.Begin;
+import dev.holdup.event.TraceEvent.Gap;
+import dev.holdup.event.TraceEvent.GcBegin;
+import dev.holdup.event.TraceEvent.ThreadChange;
+import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.wire.TableWriter;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Batches the events of one source by task, and numbers them so that a second copy is recognised.
+ */
+final class SourceBatcher {
+  private static final Task[] TASKS = Task.values();
+  private static final long HEARTBEAT_NANOS = 1_000_000_000;
+
+  private final SourceOutlet outlet;
+  private final Clock clock;
+  private final String identity;
+  private final ChunkNotes notes = new ChunkNotes();
+  private final TableWriter[] writers = new TableWriter[TASKS.length];
+  private final long[] positions = new long[TASKS.length];
+  private final Set<Task> usedTasks = EnumSet.of(Task.MARKERS);
+  private final Set<Task> tasksWithPairs = EnumSet.noneOf(Task.class);
+
+  /** A full batch of first events, whose hash is the id of a source that has no identity. */
+  private final TableWriter firstEvents = new TableWriter();
+
+  private String chunk = "0";
+  private boolean started;
+  private long startNanos;
+  private long latestNanos = Long.MIN_VALUE;
+  private long heartbeatNanos = Long.MIN_VALUE;
+  private long events;
+
+  SourceBatcher(BatchTransport transport, SourceOptions options, Clock clock, String identity) {
+    this.outlet = new SourceOutlet(transport, options);
+    this.clock = clock;
+    this.identity = identity;
+    Arrays.setAll(writers, task -> new TableWriter());
+    if (!identity.isEmpty()) {
+      outlet.identify(Hashes.of(identity));
+    }
+  }
+
+  boolean hasIdentity(String other) {
+    return identity.equals(other);
+  }
+
+  String id() {
+    return outlet.id();
+  }
+
+  ChunkNotes notes() {
+    return notes;
+  }
+
+  void chunk(String id) {
+    if (started) {
+      sendPending();
+      notes.startChunk();
+    }
+    chunk = id;
+    Arrays.fill(positions, 0);
+    tasksWithPairs.clear();
+  }
+
+  void wallClock(long offsetNanos) {
+    outlet.place(offsetNanos, true);
+  }
+
+  void covers(long timeNanos) {
+    if (!started) {
+      started = true;
+      startNanos = timeNanos;
+      outlet.startsAt(timeNanos);
+    }
+    latestNanos = Math.max(latestNanos, timeNanos);
+  }
+
+  void add(TraceEvent event) {
+    covers(event.timeNanos());
+    events++;
+    if (outlet.id().isEmpty()) {
+      event.writeTo(firstEvents);
+      if (firstEvents.isFullFor(event.timeNanos())) {
+        identifyByContent();
+      }
+    }
+    Task task = event.task();
+    append(task, event);
+    if (event instanceof Begin || event instanceof WaitBegin || event instanceof GcBegin) {
+      tasksWithPairs.add(task);
+    } else if (event instanceof Gap
+        || (event instanceof ThreadChange change && change.change() == ThreadChangeType.EXITED)) {
+      tasksWithPairs.forEach(other -> append(other, event));
+    }
+  }
+
+  void flush() {
+    if (!started) {
+      return;
+    }
+    settle();
+    sendPending();
+    if (latestNanos >= heartbeatNanos + HEARTBEAT_NANOS) {
+      heartbeatNanos = latestNanos;
+      usedTasks.forEach(task -> sendEmpty(task, Mark.NONE, List.of()));
+    }
+  }
+
+  /** Empty if the reader never got as far as a time. */
+  Optional<PublishedSource> end() {
+    if (!started) {
+      return Optional.empty();
+    }
+    settle();
+    sendPending();
+    usedTasks.forEach(task -> sendEmpty(task, Mark.END, List.of()));
+    return Optional.of(new PublishedSource(outlet.id(), events, notes.damage()));
+  }
+
+  private void append(Task task, TraceEvent event) {
+    TableWriter writer = writers[task.ordinal()];
+    if (writer.isFullFor(event.timeNanos())) {
+      send(task);
+    }
+    event.writeTo(writer);
+  }
+
+  private void sendPending() {
+    for (Task task : TASKS) {
+      if (writers[task.ordinal()].count() > 0) {
+        send(task);
+      }
+    }
+    List<Note> changed = notes.takeChanged();
+    if (!changed.isEmpty()) {
+      sendEmpty(Task.MARKERS, Mark.NONE, changed);
+    }
+  }
+
+  private void send(Task task) {
+    TableWriter writer = writers[task.ordinal()];
+    long firstPosition = positions[task.ordinal()];
+    positions[task.ordinal()] += writer.count();
+    usedTasks.add(task);
+    notes.count("shortenedValues", writer.takeShortenedValues());
+    outlet.send(task, chunk, firstPosition, Mark.NONE, List.of(), writer.take());
+  }
+
+  private void sendEmpty(Task task, Mark mark, List<Note> changed) {
+    outlet.send(
+        task, chunk, positions[task.ordinal()], mark, changed, TableWriter.empty(latestNanos));
+  }
+
+  private void settle() {
+    if (outlet.id().isEmpty()) {
+      identifyByContent();
+    }
+    outlet.place(TimeUnit.MILLISECONDS.toNanos(clock.millis()) - latestNanos, false);
+  }
+
+  private void identifyByContent() {
+    byte[] content = firstEvents.take();
+    outlet.identify(Hashes.combine(Hashes.of(content, 0, content.length), startNanos));
+  }
+}

@@ -1,0 +1,111 @@
+package dev.holdup.producer.publish;
+
+import dev.holdup.avro.Mark;
+import dev.holdup.avro.Note;
+import dev.holdup.avro.SourceHeader;
+import dev.holdup.event.Hashes;
+import dev.holdup.event.Task;
+import dev.holdup.producer.read.RecordSorter;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.AvroOutput;
+import dev.holdup.wire.BatchHead;
+import dev.holdup.wire.Interner;
+import dev.holdup.wire.TraceBatchCodec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Passes one source's batches on once its id and its place on the wall clock are known. Until then
+ * they wait, on disk if they are many: a trace with no wall clock is placed by its last event.
+ */
+final class SourceOutlet {
+  private static final Task[] TASKS = Task.values();
+  private static final byte[] NO_PREFIX = {};
+
+  private final BatchTransport transport;
+  private final SourceOptions options;
+  private final SourceHeader header;
+  private @Nullable RecordSorter held = new RecordSorter();
+  private String id;
+  private boolean placed;
+
+  SourceOutlet(BatchTransport transport, SourceOptions options) {
+    this.transport = transport;
+    this.options = options;
+    this.id = options.id();
+    this.header =
+        new SourceHeader(
+            options.name(), options.format(), options.labels(), options.live(), true, 0L, 0L);
+  }
+
+  String id() {
+    return id;
+  }
+
+  void identify(long hash) {
+    if (id.isEmpty()) {
+      id = Hashes.shortId(hash);
+    }
+  }
+
+  /** The first call counts. */
+  void place(long offsetNanos, boolean wallClock) {
+    if (!placed) {
+      placed = true;
+      header.setClockOffsetMicros(Math.floorDiv(offsetNanos, 1000));
+      header.setWallClock(wallClock);
+    }
+  }
+
+  /** Avoids 0, which the header takes for "unknown". */
+  void startsAt(long timeNanos) {
+    long micros = Math.floorDiv(timeNanos, 1000);
+    header.setStartMicros(micros == 0 ? -1 : micros);
+  }
+
+  void send(Task task, String chunk, long firstPosition, Mark mark, List<Note> notes, byte[] body) {
+    BatchHead head = new BatchHead(header, chunk, firstPosition, mark, notes);
+    try {
+      if (held != null && (!placed || id.isEmpty())) {
+        held.add(
+            0,
+            0,
+            new AvroOutput()
+                .number(task.ordinal())
+                .bytes(body)
+                .raw(TraceBatchCodec.write(NO_PREFIX, head, NO_PREFIX))
+                .toBytes());
+        return;
+      }
+      if (held != null) {
+        release(held);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot keep batches in the temporary folder", e);
+    }
+    transport.send(task, id, head, body);
+  }
+
+  private void release(RecordSorter batches) throws IOException {
+    held = null;
+    transport.starting(id, options);
+    TraceBatchCodec codec = new TraceBatchCodec(new Interner(16));
+    try (batches) {
+      batches.drain(
+          (unusedTime, record) -> {
+            AvroInput in = new AvroInput(record, 0);
+            Task task = in.symbol(TASKS);
+            byte[] body = in.bytes();
+            BatchHead head = codec.readHead(in);
+            transport.send(
+                task,
+                id,
+                new BatchHead(
+                    header, head.chunk(), head.firstPosition(), head.mark(), head.notes()),
+                body);
+          });
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.holdup.producer.read;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What the user told the readers.
+ *
+ * @param format a format's name, or "" to recognise it from the content
+ * @param manifests ETW manifests
+ * @param pairs ETW event ids that form pairs, in place of the pairs that would be inferred
+ * @param catalogs OpenJ9 {@code .tdf} and {@code .dat} files
+ */
+public record ReadOptions(
+    String format, List<Path> manifests, List<EventPair> pairs, List<Path> catalogs) {
+  public static final ReadOptions NONE = new ReadOptions("", List.of(), List.of(), List.of());
+
+  public record EventPair(int beginId, int endId) {}
+}

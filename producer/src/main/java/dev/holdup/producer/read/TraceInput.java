@@ -1,0 +1,82 @@
+package dev.holdup.producer.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.Arrays;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** One trace, already out of its archive. Its start can be looked at often; it can be read once. */
+public final class TraceInput {
+  /**
+   * How much {@link #head} shows. A format that needs more to be recognised has to guess from this
+   * much.
+   */
+  private static final int HEAD_BYTES = 64 * 1024;
+
+  private final String name;
+  private final InputStream stream;
+  private byte @Nullable [] head;
+
+  public TraceInput(String name, InputStream stream) {
+    this.name = name;
+    this.stream = new BufferedInputStream(stream, HEAD_BYTES);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** The first bytes, up to 64 KiB. Of a pipe or a followed file: those that are there so far. */
+  public byte[] head() throws IOException {
+    if (head == null) {
+      stream.mark(HEAD_BYTES);
+      byte[] buffer = new byte[HEAD_BYTES];
+      int length = 0;
+      int read;
+      do {
+        read = stream.read(buffer, length, HEAD_BYTES - length);
+        length += Math.max(read, 0);
+      } while (read > 0 && length < HEAD_BYTES && stream.available() > 0);
+      stream.reset();
+      head = Arrays.copyOf(buffer, length);
+    }
+    return head;
+  }
+
+  /** {@link #head} as text. */
+  public String headText() throws IOException {
+    return new String(asUtf8(new ByteArrayInputStream(head())).readAllBytes(), UTF_8);
+  }
+
+  public InputStream bytes() {
+    return stream;
+  }
+
+  /** The content as UTF-8 with no byte order mark, whether it was saved as UTF-8 or UTF-16. */
+  public InputStream utf8() throws IOException {
+    return asUtf8(stream);
+  }
+
+  public static InputStream asUtf8(InputStream saved) throws IOException {
+    BOMInputStream text =
+        BOMInputStream.builder()
+            .setInputStream(saved)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    String charset = text.getBOMCharsetName();
+    return charset == null || charset.equals(UTF_8.name())
+        ? text
+        : ReaderInputStream.builder()
+            .setReader(new InputStreamReader(text, charset))
+            .setCharset(UTF_8)
+            .get();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.holdup.wire;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.specific.SpecificDatumWriter;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.avro.util.ClassSecurityValidator;
+
+/** Avro binary for the generated classes. Not thread-safe. */
+public final class AvroRecords {
+  static {
+    // Avro refuses to load generated classes until their package is trusted.
+    ClassSecurityValidator.setGlobal(
+        ClassSecurityValidator.composite(
+            ClassSecurityValidator.getGlobal(),
+            type -> type.getName().startsWith("dev.holdup.avro.")));
+  }
+
+  private final SpecificData model = new SpecificData();
+  private final Map<Class<?>, SpecificDatumWriter<SpecificRecord>> writers = new HashMap<>();
+  private final Map<Class<?>, SpecificDatumReader<SpecificRecord>> readers = new HashMap<>();
+  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+  private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(buffer, null);
+
+  public AvroRecords() {
+    model.setCustomCoders(true);
+  }
+
+  public byte[] write(byte[] prefix, SpecificRecord record) {
+    buffer.reset();
+    buffer.writeBytes(prefix);
+    try {
+      writers
+          .computeIfAbsent(
+              record.getClass(), type -> new SpecificDatumWriter<>(record.getSchema(), model))
+          .write(record, encoder);
+      encoder.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return buffer.toByteArray();
+  }
+
+  /** Reads the rest of {@code in}, which was written with the class's own schema. */
+  public <T extends SpecificRecord> T read(Class<T> type, AvroInput in) {
+    SpecificDatumReader<SpecificRecord> reader =
+        readers.computeIfAbsent(
+            type,
+            unused -> {
+              Schema schema = model.getSchema(type);
+              return new SpecificDatumReader<>(schema, schema, model);
+            });
+    try {
+      return type.cast(reader.read(null, decoder(in)));
+    } catch (IOException | RuntimeException e) {
+      throw new MalformedRecordException("not a valid " + type.getSimpleName() + ": " + e, e);
+    }
+  }
+
+  /** Rewrites a value from one schema into another by Avro's resolution rules. */
+  public static UnaryOperator<AvroInput> translator(Schema from, Schema to) {
+    GenericDatumReader<Object> reader = new GenericDatumReader<>(from, to);
+    GenericDatumWriter<Object> writer = new GenericDatumWriter<>(to);
+    return in -> {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      try {
+        writer.write(
+            reader.read(null, decoder(in)), EncoderFactory.get().directBinaryEncoder(out, null));
+      } catch (IOException | RuntimeException e) {
+        throw new MalformedRecordException(
+            "its " + from.getName() + " cannot be read as a " + to.getName() + ": " + e, e);
+      }
+      return new AvroInput(out.toByteArray(), 0);
+    };
+  }
+
+  private static BinaryDecoder decoder(AvroInput in) {
+    return DecoderFactory.get()
+        .binaryDecoder(in.bytes, in.position, in.bytes.length - in.position, null);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.holdup.wire;
+
+import dev.holdup.event.FieldWriter;
+import dev.holdup.event.Hashes;
+import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Encodes the part that trace batches and span batches share: a base time, tables of strings,
+ * threads and stacks, and an array of items that refer to them.
+ */
+public final class TableWriter implements FieldWriter {
+  private static final int FULL_ITEMS = 4000;
+
+  /**
+   * One more item adds at most two stacks of the longest frames, which leaves a batch under 1 MiB.
+   */
+  private static final int FULL_BYTES = 256 * 1024;
+
+  private static final int MAX_STACK_CHARS = 64 * 1024;
+
+  private final Map<String, Integer> stringIndexes = new HashMap<>();
+  private final Map<ThreadRef, Integer> threadIndexes = new HashMap<>();
+  private final Map<Stack, Integer> stackIndexes = new HashMap<>();
+  private final AvroOutput strings = new AvroOutput();
+  private final AvroOutput threads = new AvroOutput();
+  private final AvroOutput stacks = new AvroOutput();
+  private final AvroOutput items = new AvroOutput();
+  private int count;
+  private long baseMicros;
+  private long previousNanos;
+  private long shortenedValues;
+
+  public int count() {
+    return count;
+  }
+
+  /**
+   * Whether an item at this time belongs in a new batch, because this one is full or too long ago.
+   */
+  public boolean isFullFor(long timeNanos) {
+    return count >= FULL_ITEMS
+        || items.size() + strings.size() + stacks.size() + threads.size() >= FULL_BYTES
+        || (count > 0 && Math.abs(timeNanos - previousNanos) > Limits.MAX_NUMBER);
+  }
+
+  /** Strings, stacks and numbers that were cut to their limit since the last call. */
+  public long takeShortenedValues() {
+    long taken = shortenedValues;
+    shortenedValues = 0;
+    return taken;
+  }
+
+  /** Returns the encoding, from the base time on, and starts anew. */
+  public byte[] take() {
+    AvroOutput out =
+        new AvroOutput()
+            .number(baseMicros)
+            .array(stringIndexes.size(), strings)
+            .array(threadIndexes.size(), threads)
+            .array(stackIndexes.size(), stacks)
+            .array(count, items);
+    stringIndexes.clear();
+    threadIndexes.clear();
+    stackIndexes.clear();
+    strings.clear();
+    threads.clear();
+    stacks.clear();
+    items.clear();
+    count = 0;
+    return out.toBytes();
+  }
+
+  /** The encoding of a batch with no items. */
+  public static byte[] empty(long timeNanos) {
+    TableWriter writer = new TableWriter();
+    writer.baseMicros = Math.floorDiv(timeNanos, 1000);
+    return writer.take();
+  }
+
+  @Override
+  public TableWriter event(int branch, long timeNanos, ThreadRef thread) {
+    items.number(branch);
+    return item(timeNanos, thread);
+  }
+
+  TableWriter item(long timeNanos, ThreadRef thread) {
+    if (count++ == 0) {
+      baseMicros = Math.floorDiv(timeNanos, 1000);
+      previousNanos = baseMicros * 1000;
+    }
+    items.number(timeNanos - previousNanos);
+    previousNanos = timeNanos;
+    return thread(thread);
+  }
+
+  @Override
+  public TableWriter number(long value) {
+    return clamped(value, -Limits.MAX_NUMBER);
+  }
+
+  @Override
+  public TableWriter duration(long nanos) {
+    return clamped(nanos, 0);
+  }
+
+  private TableWriter clamped(long value, long min) {
+    if (value < min || value > Limits.MAX_NUMBER) {
+      shortenedValues++;
+      items.number(value < min ? min : Limits.MAX_NUMBER);
+    } else {
+      items.number(value);
+    }
+    return this;
+  }
+
+  @Override
+  public TableWriter id(long value) {
+    items.number(fit(value));
+    return this;
+  }
+
+  private static long fit(long id) {
+    return id >= -Limits.MAX_NUMBER && id <= Limits.MAX_NUMBER
+        ? id
+        : Hashes.combine(0, id) >>> 11 | 1;
+  }
+
+  @Override
+  public TableWriter symbol(Enum<?> value) {
+    items.number(value.ordinal());
+    return this;
+  }
+
+  @Override
+  public TableWriter string(String value) {
+    items.number(value.isEmpty() ? -1 : indexOf(value));
+    return this;
+  }
+
+  @Override
+  public TableWriter thread(ThreadRef value) {
+    Integer index = threadIndexes.get(value);
+    items.number(index != null ? index : add(value));
+    return this;
+  }
+
+  @Override
+  public TableWriter stack(Stack value) {
+    if (value.isEmpty()) {
+      items.number(-1);
+    } else {
+      Integer index = stackIndexes.get(value);
+      items.number(index != null ? index : add(value));
+    }
+    return this;
+  }
+
+  private int indexOf(String value) {
+    Integer index = stringIndexes.get(value);
+    return index != null ? index : add(value);
+  }
+
+  private int add(String value) {
+    if (value.length() > Limits.MAX_STRING_CHARS) {
+      shortenedValues++;
+    }
+    strings.string(Limits.shorten(value));
+    stringIndexes.put(value, stringIndexes.size());
+    return stringIndexes.size() - 1;
+  }
+
+  private int add(ThreadRef thread) {
+    if (thread.isNone()) {
+      return -1;
+    }
+    threads.number(fit(thread.processId())).number(fit(thread.threadId()));
+    threads.number(thread.name().isEmpty() ? -1 : indexOf(thread.name()));
+    threadIndexes.put(thread, threadIndexes.size());
+    return threadIndexes.size() - 1;
+  }
+
+  private int add(Stack stack) {
+    List<String> frames = stack.frames();
+    int kept = 0;
+    int chars = 0;
+    while (kept < frames.size() && kept < Limits.MAX_STACK_FRAMES && chars < MAX_STACK_CHARS) {
+      chars += Math.min(frames.get(kept++).length(), Limits.MAX_STRING_CHARS);
+    }
+    if (kept < frames.size()) {
+      shortenedValues++;
+    }
+    stacks.number(kept);
+    for (int i = 0; i < kept; i++) {
+      stacks.number(indexOf(frames.get(i)));
+    }
+    stacks.number(0);
+    stackIndexes.put(stack, stackIndexes.size());
+    return stackIndexes.size() - 1;
+  }
+}
