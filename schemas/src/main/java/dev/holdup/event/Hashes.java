@@ -23,7 +23,7 @@ public final class Hashes {
   }
 
   public static long of(byte[] bytes, int from, int to) {
-    long hash = to - from;
+    long hash = (long) to - from;
     int at = from;
     for (; at + Long.BYTES <= to; at += Long.BYTES) {
       hash = combine(hash, (long) WORDS.get(bytes, at));
