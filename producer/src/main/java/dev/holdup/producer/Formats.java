@@ -1,5 +1,6 @@
 package dev.holdup.producer;
 
+import dev.holdup.producer.jsonl.JsonLinesFormat;
 import dev.holdup.producer.read.TraceFormat;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +17,7 @@ public final class Formats {
 
     // openj9
 
-    // jsonl
+    formats.add(new JsonLinesFormat());
 
     // chrome
 

@@ -1,0 +1,47 @@
+package dev.holdup.producer.jsonl;
+
+import dev.holdup.event.Stack;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Values by id. Past a total size, those that were not used for the longest time are forgotten. */
+final class RecentValues<V> {
+  private static final int ENTRY_OVERHEAD = 64;
+
+  private final Map<Long, V> values = new LinkedHashMap<>(16, 0.75f, true);
+  private final long maxChars;
+  private final ToLongFunction<V> charsOf;
+  private long chars;
+
+  RecentValues(long maxChars, ToLongFunction<V> charsOf) {
+    this.maxChars = maxChars;
+    this.charsOf = charsOf;
+  }
+
+  static long chars(Stack stack) {
+    return stack.frames().stream().mapToLong(frame -> frame.length() + ENTRY_OVERHEAD / 2).sum();
+  }
+
+  @Nullable V get(long id) {
+    return values.get(id);
+  }
+
+  void put(long id, V value) {
+    remove(id);
+    values.put(id, value);
+    chars += charsOf.applyAsLong(value) + ENTRY_OVERHEAD;
+    while (chars > maxChars) {
+      remove(values.keySet().iterator().next());
+    }
+  }
+
+  @Nullable V remove(long id) {
+    V removed = values.remove(id);
+    if (removed != null) {
+      chars -= charsOf.applyAsLong(removed) + ENTRY_OVERHEAD;
+    }
+    return removed;
+  }
+}
