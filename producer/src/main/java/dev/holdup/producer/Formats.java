@@ -9,6 +9,10 @@ import java.util.List;
 public final class Formats {
   private Formats() {}
 
+  public static List<String> names() {
+    return all().stream().map(TraceFormat::name).distinct().toList();
+  }
+
   public static List<TraceFormat> all() {
     List<TraceFormat> formats = new ArrayList<>();
     // jfr

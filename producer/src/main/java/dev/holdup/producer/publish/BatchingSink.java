@@ -79,6 +79,11 @@ public final class BatchingSink implements TraceSink {
     current.flush();
   }
 
+  /** What could not be read of the current source. */
+  public List<String> damageSoFar() {
+    return current.notes().damage();
+  }
+
   /** The id of the current source; "" until it is settled. */
   public String sourceId() {
     return current.id();

@@ -28,6 +28,7 @@ final class SourceBatcher {
   private static final long HEARTBEAT_NANOS = 1_000_000_000;
 
   private final SourceOutlet outlet;
+  private final SourceOptions options;
   private final Clock clock;
   private final String identity;
   private final ChunkNotes notes = new ChunkNotes();
@@ -48,6 +49,7 @@ final class SourceBatcher {
 
   SourceBatcher(BatchTransport transport, SourceOptions options, Clock clock, String identity) {
     this.outlet = new SourceOutlet(transport, options);
+    this.options = options;
     this.clock = clock;
     this.identity = identity;
     Arrays.setAll(writers, task -> new TableWriter());
@@ -96,7 +98,7 @@ final class SourceBatcher {
     events++;
     if (outlet.id().isEmpty()) {
       event.writeTo(firstEvents);
-      if (firstEvents.isFullFor(event.timeNanos())) {
+      if (options.live() || firstEvents.isFullFor(event.timeNanos())) {
         identifyByContent();
       }
     }
@@ -176,6 +178,10 @@ final class SourceBatcher {
 
   private void identifyByContent() {
     byte[] content = firstEvents.take();
-    outlet.identify(Hashes.combine(Hashes.of(content, 0, content.length), startNanos));
+    long hash = Hashes.combine(Hashes.of(content, 0, content.length), startNanos);
+    // A followed file must get the same id however far it has grown, so only its first event
+    // counts. Its name and labels tell it from others that start alike.
+    outlet.identify(
+        options.live() ? Hashes.combine(hash, Hashes.of(options.name() + options.labels())) : hash);
   }
 }

@@ -23,15 +23,26 @@ public final class TraceInput {
 
   private final String name;
   private final InputStream stream;
+  private final boolean endless;
   private byte @Nullable [] head;
 
   public TraceInput(String name, InputStream stream) {
+    this(name, stream, false);
+  }
+
+  public TraceInput(String name, InputStream stream, boolean endless) {
+    this.endless = endless;
     this.name = name;
     this.stream = new BufferedInputStream(stream, HEAD_BYTES);
   }
 
   public String name() {
     return name;
+  }
+
+  /** Whether this is a followed file or pipe, whose events must not be held back until its end. */
+  public boolean isEndless() {
+    return endless;
   }
 
   /** The first bytes, up to 64 KiB. Of a pipe or a followed file: those that are there so far. */
