@@ -1,0 +1,100 @@
+package dev.holdup.cli.config;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** The whole configuration, parsed and checked once. Each section is read by a class of its own. */
+public final class Config {
+  /**
+   * Options that a variable can stand in for: {@code HOLDUP_KAFKA_PORT} for {@code --kafka-port}.
+   */
+  private static final List<String> OPTIONS =
+      List.of(
+          "config",
+          "bootstrap",
+          "registry",
+          "data",
+          "host",
+          "port",
+          "kafka-port",
+          "registry-port",
+          "url",
+          "token");
+
+  /** Read by the launcher or the logger, or set by Kubernetes for a service named holdup. */
+  private static final Pattern NOT_SETTINGS =
+      Pattern.compile("HOLDUP_(OPTS|LOG|(.*_)?(SERVICE|PORT)_.*)");
+
+  private final Connection connection;
+
+  private Config(Setting root) {
+    connection = new Connection(root);
+  }
+
+  /**
+   * @param file null for the defaults and the environment alone
+   * @throws ConfigException naming the line or variable that is wrong
+   */
+  public static Config load(
+      @Nullable Path file, Map<String, String> environment, Consumer<String> warnings) {
+    Variables variables = new Variables(environment);
+    OPTIONS.forEach(option -> variables.get(Variables.below(Variables.PREFIX, option)));
+    Setting root =
+        file == null
+            ? Setting.root("", null, variables)
+            : Setting.root(file.toString(), parse(file), variables);
+    Config config = new Config(root);
+    root.rejectUnknownKeys();
+    variables.unaskedBelow(Variables.PREFIX).stream()
+        .filter(name -> !NOT_SETTINGS.matcher(name).matches() && variables.get(name).isPresent())
+        .forEach(name -> warnings.accept(name + " is not a setting, and is ignored"));
+    return config;
+  }
+
+  /** The value that the environment gives to an option such as {@code --port}, if any. */
+  public static @Nullable String optionFromEnvironment(
+      String option, Map<String, String> environment) {
+    String name = option.replaceFirst("^--", "");
+    return OPTIONS.contains(name)
+        ? new Variables(environment).get(Variables.below(Variables.PREFIX, name)).orElse(null)
+        : null;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  private static @Nullable Node parse(Path file) {
+    LoaderOptions options = new LoaderOptions();
+    options.setMergeOnCompose(true);
+    try (Reader text = new UnicodeReader(Files.newInputStream(file))) {
+      return new Yaml(options).compose(text);
+    } catch (MarkedYAMLException e) {
+      // The library's own message quotes the line, which can hold a password.
+      throw new ConfigException(
+          file
+              + ", line "
+              + (e.getProblemMark().getLine() + 1)
+              + ": not valid YAML: "
+              + e.getProblem());
+    } catch (YAMLException e) {
+      throw new ConfigException(file + ": not YAML in UTF-8 or UTF-16: " + e.getMessage());
+    } catch (IOException e) {
+      throw new ConfigException(
+          file + (Files.exists(file) ? ": cannot be read" : ": no such file"));
+    }
+  }
+}
