@@ -2,6 +2,7 @@ package dev.holdup.cli.local;
 
 import dev.holdup.cli.CommandException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Set;
@@ -31,7 +32,7 @@ public final class Ports {
 
   private static int available(int port, String option) {
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(LOOPBACK, port));
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
       return socket.getLocalPort();
     } catch (IOException | IllegalArgumentException e) {
       throw new CommandException(

@@ -11,6 +11,7 @@ import dev.holdup.cli.local.RegistryApi.Refusal;
 import dev.holdup.kafka.SchemaRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -39,7 +40,7 @@ public final class RegistryServer implements Closeable {
     // Otherwise each answer waits 40 ms for the acknowledgement of its headers.
     System.setProperty("sun.net.httpserver.nodelay", "true");
     api = new RegistryApi(registry);
-    server = HttpServer.create(new InetSocketAddress(Ports.LOOPBACK, port), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     server.createContext("/", this::handle);
     server.setExecutor(threads);
     server.start();
