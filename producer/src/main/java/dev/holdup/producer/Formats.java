@@ -1,5 +1,6 @@
 package dev.holdup.producer;
 
+import dev.holdup.producer.ftrace.FtraceFormat;
 import dev.holdup.producer.jsonl.JsonLinesFormat;
 import dev.holdup.producer.read.TraceFormat;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ public final class Formats {
 
     // chrome
 
-    // ftrace
+    formats.add(new FtraceFormat());
 
     return formats;
   }

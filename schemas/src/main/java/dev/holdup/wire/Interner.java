@@ -28,7 +28,12 @@ public final class Interner {
   /** Reads a string from Avro binary. */
   public String read(AvroInput in) {
     int from = in.skipBytes();
-    return string(in.bytes, from, in.position, Hashes.of(in.bytes, from, in.position));
+    return string(in.bytes, from, in.position);
+  }
+
+  /** Decodes a range of UTF-8. */
+  public String string(byte[] bytes, int from, int to) {
+    return string(bytes, from, to, Hashes.of(bytes, from, to));
   }
 
   String string(byte[] bytes, int from, int to, long hash) {
