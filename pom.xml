@@ -158,6 +158,11 @@
         <version>3.3.2</version>
       </dependency>
       <dependency>
+        <groupId>com.fasterxml.util</groupId>
+        <artifactId>java-merge-sort</artifactId>
+        <version>1.1.0</version>
+      </dependency>
+      <dependency>
         <groupId>me.tongfei</groupId>
         <artifactId>progressbar</artifactId>
         <version>0.10.2</version>

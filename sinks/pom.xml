@@ -20,6 +20,14 @@
       <artifactId>failsafe</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.util</groupId>
+      <artifactId>java-merge-sort</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

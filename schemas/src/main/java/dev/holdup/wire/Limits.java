@@ -13,10 +13,15 @@ public final class Limits {
   private Limits() {}
 
   public static String shorten(String text) {
-    if (text.length() <= MAX_STRING_CHARS) {
+    return shorten(text, MAX_STRING_CHARS);
+  }
+
+  /** At most {@code maxChars} of the text, ending in an ellipsis if it was cut. */
+  public static String shorten(String text, int maxChars) {
+    if (text.length() <= maxChars) {
       return text;
     }
-    int keep = MAX_STRING_CHARS - 1;
+    int keep = maxChars - 1;
     return text.substring(0, Character.isHighSurrogate(text.charAt(keep - 1)) ? keep - 1 : keep)
         + "…";
   }

@@ -1,0 +1,63 @@
+package dev.holdup.sinks.alerts;
+
+import dev.holdup.kafka.Cluster;
+import dev.holdup.kafka.Topics;
+import dev.holdup.sinks.Consumers;
+import dev.holdup.sinks.SinkException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Shows the alerts topic to someone who is watching. It belongs to no consumer group, so any number
+ * of people see the same alerts, and nothing is used up by being shown.
+ */
+public final class AlertTail implements AutoCloseable {
+  private static final Duration GROUP_WAIT = Duration.ofMillis(300);
+
+  private final Consumer<String, byte[]> consumer;
+  private final List<TopicPartition> partitions;
+  private final AlertFeed feed;
+
+  /**
+   * @throws SinkException if Kafka does not answer, or has no alerts topic
+   */
+  public AlertTail(Cluster cluster) {
+    consumer = Consumers.open(cluster, Map.of());
+    feed = new AlertFeed(consumer, cluster.registry(), () -> {});
+    try {
+      partitions =
+          Consumers.partitions(consumer, cluster, cluster.topics().output(Topics.Output.ALERTS));
+    } catch (SinkException e) {
+      consumer.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Shows what was published from {@code since} on. With {@code follow} it goes on until the thread
+   * is interrupted or the receiver throws; otherwise it stops at what is now the end.
+   */
+  public void show(Receiver receiver, Instant since, boolean follow) {
+    consumer.assign(partitions);
+    feed.offsetsAt(since, partitions).forEach(consumer::seek);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+    DeliveryCounts counts = new DeliveryCounts();
+    OpenIncidents incidents = new OpenIncidents(Route.EVERYTHING, counts);
+    Courier courier = new Courier("terminal", counts, feed::idle);
+    while (follow
+        || ends.entrySet().stream()
+            .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+      List<AlertRecord> records = feed.decode(feed.gather(GROUP_WAIT), courier);
+      receiver.messages(incidents.apply(records)).forEach(message -> message.attempt().run());
+    }
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}

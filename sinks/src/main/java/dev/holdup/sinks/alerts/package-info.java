@@ -1,0 +1,5 @@
+/** Reads the alerts topic, groups incidents by cause, and delivers them until they are accepted. */
+@NullMarked
+package dev.holdup.sinks.alerts;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.holdup.sinks.export;
+
+import dev.holdup.avro.SpanBatch;
+import dev.holdup.event.FinishedSpan;
+import dev.holdup.event.Task;
+import dev.holdup.kafka.SchemaRegistry;
+import dev.holdup.kafka.WireFormat;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.Interner;
+import dev.holdup.wire.MalformedRecordException;
+import dev.holdup.wire.SpanBatchCodec;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source's spans, in the order of the topic. A batch with no spans withdraws the earlier spans
+ * of one task, because the source was forgotten or replaced. Which spans count is therefore known
+ * only once all have been read.
+ */
+final class SourceSpans extends ExportedSpan.Source {
+  private static final Task[] TASKS = Task.values();
+
+  private final Supplier<Optional<ConsumerRecord<String, byte[]>>> batches;
+  private final WireFormat wireFormat;
+  private final Interner interner = new Interner(1 << 14);
+  private final Map<Task, Long> withdrawnAtOffset = new EnumMap<>(Task.class);
+  private final Map<Task, Long> firstStartNanos = new EnumMap<>(Task.class);
+  private Iterator<FinishedSpan> spans = Collections.emptyIterator();
+  private long offset;
+  private int unreadableBatches;
+
+  SourceSpans(Supplier<Optional<ConsumerRecord<String, byte[]>>> batches, SchemaRegistry registry) {
+    this.batches = batches;
+    this.wireFormat = new WireFormat(registry, SpanBatch.getClassSchema());
+  }
+
+  @Override
+  public @Nullable ExportedSpan readNext() {
+    while (!spans.hasNext()) {
+      Optional<ConsumerRecord<String, byte[]>> batch = batches.get();
+      if (batch.isEmpty()) {
+        return null;
+      }
+      try {
+        open(batch.get());
+      } catch (MalformedRecordException e) {
+        unreadableBatches++;
+      }
+    }
+    FinishedSpan span = spans.next();
+    firstStartNanos.merge(Task.of(span.kind()), span.startNanos(), Math::min);
+    return ExportedSpan.of(span, offset);
+  }
+
+  private void open(ConsumerRecord<String, byte[]> batch) {
+    offset = batch.offset();
+    spans =
+        SpanBatchCodec.read(wireFormat.open(batch.value(), batch.headers()), interner).iterator();
+    if (!spans.hasNext()) {
+      AvroInput head = wireFormat.open(batch.value(), batch.headers());
+      head.text();
+      Task task = head.symbol(TASKS);
+      withdrawnAtOffset.put(task, offset);
+      firstStartNanos.remove(task);
+    }
+  }
+
+  boolean counts(ExportedSpan span) {
+    return span.offset() > withdrawnAtOffset.getOrDefault(Task.of(span.kind()), -1L);
+  }
+
+  /** The earliest start of a span that counts; empty if none does. */
+  Optional<Long> firstStartNanos() {
+    return firstStartNanos.values().stream().min(Comparator.naturalOrder());
+  }
+
+  int unreadableBatches() {
+    return unreadableBatches;
+  }
+
+  @Override
+  public void close() {}
+}

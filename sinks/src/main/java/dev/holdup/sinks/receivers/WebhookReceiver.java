@@ -1,0 +1,45 @@
+package dev.holdup.sinks.receivers;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.holdup.sinks.alerts.Message;
+import dev.holdup.sinks.alerts.Notice;
+import dev.holdup.sinks.alerts.Receiver;
+import dev.holdup.sinks.alerts.Round;
+import java.util.List;
+
+/** Posts each notice as JSON: the worst incident's main fields, then every incident in full. */
+public final class WebhookReceiver implements Receiver {
+  private final Endpoint endpoint;
+  private final Dashboard dashboard;
+
+  public WebhookReceiver(Endpoint endpoint, Dashboard dashboard) {
+    this.endpoint = endpoint;
+    this.dashboard = dashboard;
+  }
+
+  @Override
+  public List<Message> messages(Round round) {
+    return round.notices().stream()
+        .map(notice -> new Message(notice.records(), () -> endpoint.post(body(notice))))
+        .toList();
+  }
+
+  private ObjectNode body(Notice notice) {
+    ObjectNode body =
+        dashboard
+            .document(notice.worst())
+            .retain(
+                "id",
+                "rule",
+                "severity",
+                "state",
+                "resolution",
+                "summary",
+                "source",
+                "groupKey",
+                "link");
+    body.put("stillFiring", notice.stillFiring());
+    body.putArray("alerts").addAll(notice.alerts().stream().map(dashboard::document).toList());
+    return body;
+  }
+}

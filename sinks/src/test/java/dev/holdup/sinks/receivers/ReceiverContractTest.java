@@ -1,0 +1,176 @@
+package dev.holdup.sinks.receivers;
+
+import static dev.holdup.sinks.alerts.Alerts.resolved;
+import static dev.holdup.sinks.alerts.DeliveryCounter.DELIVERED;
+import static dev.holdup.sinks.alerts.DeliveryCounter.REFUSED;
+import static dev.holdup.sinks.alerts.DeliveryCounter.RETRIED;
+import static dev.holdup.sinks.alerts.DeliveryCounter.SKIPPED;
+import static dev.holdup.sinks.receivers.FakeService.DASHBOARD;
+import static dev.holdup.sinks.receivers.FakeService.SECRET;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdup.avro.Alert;
+import dev.holdup.sinks.alerts.Alerts;
+import dev.holdup.sinks.alerts.Receiver;
+import dev.holdup.sinks.alerts.Rounds;
+import dev.holdup.sinks.alerts.Route;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What every receiver does, whatever its service. */
+class ReceiverContractTest {
+  enum Kind {
+    CONSOLE,
+    JSON_LINES,
+    WEBHOOK,
+    SLACK,
+    PAGERDUTY,
+    ALERTMANAGER
+  }
+
+  private final FakeService service = new FakeService();
+  private final List<String> printed = new ArrayList<>();
+
+  @AfterEach
+  void stop() {
+    service.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void saysWhatHappenedAndLinksToTheIncident(Kind kind) {
+    Rounds rounds = new Rounds(Rounds.LIVE, receiver(kind));
+
+    rounds.deliver(Alerts.warning("a").setSource("a b&c"));
+
+    assertThat(messages())
+        .singleElement()
+        .asString()
+        .contains("4 threads waited up to 1.3 s for shop.Ledger", "long_monitor_wait");
+    assertThat(messages().get(0).replace("&amp;", "&"))
+        .contains("http://127.0.0.1:1/holdup/#/incident?source=a+b%26c&id=a");
+    assertThat(rounds.counts.get(DELIVERED)).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void twentyPodsWithOneCauseAreOneMessage(Kind kind) {
+    Rounds rounds = new Rounds(Rounds.LIVE, receiver(kind));
+
+    rounds.deliver(
+        IntStream.range(0, 20)
+            .mapToObj(i -> Alerts.warning("i" + i))
+            .toArray(Alert.Builder[]::new));
+
+    assertThat(messages()).hasSize(1);
+    assertThat(rounds.counts.get(DELIVERED)).isEqualTo(20);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aResolutionFollowsAnIncidentThatWasOpenAtTheLastStop(Kind kind) {
+    Rounds rounds = new Rounds(Rounds.LIVE, receiver(kind));
+    rounds.restore(Alerts.warning("a"));
+
+    rounds.deliver(resolved("a"));
+
+    assertThat(messages()).last().asString().containsPattern("RESOLVED|\"resolve\"|recovered");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRecordingIsDeliveredOnlyIfAskedFor(Kind kind) {
+    Rounds live = new Rounds(Rounds.LIVE, receiver(kind));
+    live.deliver(Alerts.warning("a").setLive(false), resolved("a").setLive(false));
+    assertThat(messages()).isEmpty();
+    assertThat(live.counts.get(SKIPPED)).isEqualTo(2);
+
+    new Rounds(Route.EVERYTHING, receiver(kind)).deliver(Alerts.warning("a").setLive(false));
+    assertThat(messages()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void controlCharactersFromATraceNeverArriveRaw(Kind kind) {
+    String name = "evil\033[2J" + (char) 0x9b + "\007";
+
+    new Rounds(Rounds.LIVE, receiver(kind))
+        .deliver(Alerts.warning("a").setSummary(name).setSourceName(name).setStack(List.of(name)));
+
+    assertThat(messages())
+        .singleElement()
+        .asString()
+        .contains("evil")
+        .doesNotContainPattern("[\\p{Cc}&&[^\\r\\n]]");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"WEBHOOK", "SLACK", "PAGERDUTY", "ALERTMANAGER"})
+  void failuresAreRetriedWithGrowingDelaysOrTheOneAskedFor(Kind kind) {
+    service.nextStatuses.addAll(List.of(503, FakeService.HANG_UP, 429));
+    Rounds rounds = new Rounds(Rounds.LIVE, receiver(kind));
+
+    String log = logOf(() -> rounds.deliver(Alerts.warning("a")));
+
+    assertThat(messages()).hasSize(1);
+    assertThat(rounds.backOffs)
+        .containsExactly(Duration.ofMillis(250), Duration.ofMillis(500), Duration.ofSeconds(42));
+    assertThat(rounds.counts.get(RETRIED)).isEqualTo(3);
+    assertThat(rounds.counts.get(DELIVERED)).isEqualTo(1);
+    assertThat(log).contains("HTTP 503").doesNotContain(SECRET, "127.0.0.1");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"WEBHOOK", "SLACK", "PAGERDUTY", "ALERTMANAGER"})
+  void aRefusalIsCountedAndDoesNotHoldUpTheNextAlert(Kind kind) {
+    service.nextStatuses.add(400);
+    Rounds rounds = new Rounds(Rounds.LIVE, receiver(kind));
+
+    String log = logOf(() -> rounds.deliver(Alerts.warning("a")));
+    rounds.deliver(Alerts.warning("b").setGroupKey("other"));
+
+    assertThat(messages()).singleElement().asString().contains("pod-b");
+    assertThat(rounds.backOffs).isEmpty();
+    assertThat(rounds.counts.get(REFUSED)).isEqualTo(1);
+    assertThat(log).contains("HTTP 400").doesNotContain(SECRET, "127.0.0.1");
+  }
+
+  private Receiver receiver(Kind kind) {
+    return switch (kind) {
+      case CONSOLE -> new ConsoleReceiver(printed::add, DASHBOARD);
+      case JSON_LINES -> new JsonLinesReceiver(printed::add, DASHBOARD);
+      case WEBHOOK -> new WebhookReceiver(service.endpoint(), DASHBOARD);
+      case SLACK -> new SlackReceiver(service.endpoint(), DASHBOARD);
+      case PAGERDUTY -> new PagerDutyReceiver(service.endpoint(), SECRET, DASHBOARD);
+      case ALERTMANAGER ->
+          new AlertmanagerReceiver(
+              List.of(service.endpoint()), Duration.ZERO, DASHBOARD, Clock.systemUTC());
+    };
+  }
+
+  private List<String> messages() {
+    return Stream.concat(printed.stream(), service.accepted.stream().map(Json::text)).toList();
+  }
+
+  private static String logOf(Runnable action) {
+    PrintStream original = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      action.run();
+    } finally {
+      System.setErr(original);
+    }
+    return log.toString(UTF_8);
+  }
+}
