@@ -35,20 +35,19 @@ public final class RegistryClient implements SchemaRegistry {
   @Override
   public int register(String subject, Schema schema) {
     String path = "/subjects/" + URLEncoder.encode(subject, UTF_8) + "/versions";
-    return request(path, Map.of("schema", portable(schema)))
+    return request(path, Map.of("schema", portable(schema)), "id")
         .orElseThrow(() -> unavailable("answered 404 to " + path, null))
-        .path("id")
         .asInt();
   }
 
   @Override
   public Optional<Schema> byId(int id) {
-    return request("/schemas/ids/" + id, null).map(RegistryClient::schemaOf);
+    return request("/schemas/ids/" + id, null, "schema").map(RegistryClient::schemaOf);
   }
 
   @Override
   public Optional<Schema> byGuid(UUID guid) {
-    return request("/schemas/guids/" + guid, null).map(RegistryClient::schemaOf);
+    return request("/schemas/guids/" + guid, null, "schema").map(RegistryClient::schemaOf);
   }
 
   /**
@@ -61,16 +60,17 @@ public final class RegistryClient implements SchemaRegistry {
         .replace(",\"avro.java.string\":\"String\"", "");
   }
 
-  private static Schema schemaOf(JsonNode reply) {
+  private static Schema schemaOf(JsonNode text) {
     try {
-      return new Schema.Parser().parse(reply.path("schema").asText());
+      return new Schema.Parser().parse(text.asText());
     } catch (RuntimeException e) {
       throw new MalformedRecordException(
           "its schema is not self-contained Avro: " + e.getMessage(), e);
     }
   }
 
-  private Optional<JsonNode> request(String path, @Nullable Object body) {
+  /** One field of the answer; empty if the registry says that there is no such thing. */
+  private Optional<JsonNode> request(String path, @Nullable Object body, String field) {
     try {
       HttpURLConnection http =
           (HttpURLConnection)
@@ -87,7 +87,11 @@ public final class RegistryClient implements SchemaRegistry {
       }
       int status = http.getResponseCode();
       if (status == HttpURLConnection.HTTP_OK) {
-        return Optional.of(JSON.readTree(http.getInputStream()));
+        JsonNode value = JSON.readTree(http.getInputStream()).get(field);
+        if (value == null) {
+          throw unavailable("answered " + path + " without \"" + field + "\"", null);
+        }
+        return Optional.of(value);
       }
       InputStream error = http.getErrorStream();
       JsonNode reply =
