@@ -22,6 +22,8 @@ import picocli.CommandLine.Model.OptionSpec;
     subcommands = {
       IngestCommand.class,
       ForgetCommand.class,
+      AlertsCommand.class,
+      ExportCommand.class,
     })
 public final class Main {
   private Main() {}

@@ -39,9 +39,11 @@ public final class Config {
       Pattern.compile("HOLDUP_(OPTS|LOG|(.*_)?(SERVICE|PORT)_.*)");
 
   private final Connection connection;
+  private final Receivers receivers;
 
   private Config(Setting root) {
     connection = new Connection(root);
+    receivers = new Receivers(root);
   }
 
   /**
@@ -75,6 +77,10 @@ public final class Config {
 
   public Connection connection() {
     return connection;
+  }
+
+  public Receivers receivers() {
+    return receivers;
   }
 
   private static @Nullable Node parse(Path file) {
