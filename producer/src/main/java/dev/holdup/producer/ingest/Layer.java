@@ -17,6 +17,9 @@ final class Layer extends InputStream {
     void add(int bytes) throws IOException;
   }
 
+  private static final int MIN_PIECE_BYTES = 64;
+  private static final int MAX_PIECE_BYTES = 16 * 1024;
+
   private final InputStream in;
   private final String what;
   private final @Nullable Layer outer;
@@ -68,7 +71,11 @@ final class Layer extends InputStream {
       if (outer == null && in.available() == 0) {
         beforeWaiting.run();
       }
-      int read = in.read(buffer, offset, length);
+      // A decompressor that fails gives up the whole piece, so pieces are small beside what is
+      // safe.
+      long piece =
+          outer == null ? length : Math.min(MIN_PIECE_BYTES + position / 64, MAX_PIECE_BYTES);
+      int read = in.read(buffer, offset, (int) Math.min(length, piece));
       ended = read < 0;
       position += Math.max(read, 0);
       meter.add(Math.max(read, 0));

@@ -55,7 +55,11 @@ public final class JsonLinesFormat implements TraceFormat {
         } else if (first >= 0) {
           try {
             byte[] record = parser.parse(lines);
-            sorter.add(parser.timestamp(), parser.tieBreak(), record);
+            if (input.isEndless()) {
+              translator.accept(parser.timestamp(), record);
+            } else {
+              sorter.add(parser.timestamp(), parser.tieBreak(), record);
+            }
             anyEvent |= parser.timestamp() != LineParser.UNTIMED;
           } catch (BadLineException e) {
             String fault = "line " + lines.number() + ": " + e.getMessage();

@@ -1,0 +1,42 @@
+package dev.holdup.producer.ingest;
+
+import dev.holdup.event.Task;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.producer.publish.BatchTransport;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.BatchHead;
+import dev.holdup.wire.Interner;
+import dev.holdup.wire.TraceBatchCodec;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Decodes what an ingest sends. */
+final class RecordingTransport implements BatchTransport {
+  final List<TraceEvent> events = new CopyOnWriteArrayList<>();
+  final Set<String> sourceIds = ConcurrentHashMap.newKeySet();
+  final List<BatchHead> heads = new CopyOnWriteArrayList<>();
+
+  /** JSON Lines with one begin and one end for each number. */
+  static String calls(int from, int to) {
+    StringBuilder text = new StringBuilder();
+    for (int i = from; i < to; i++) {
+      for (String event : List.of("begin", "end")) {
+        long timestamp = i * 1000L + (event.equals("end") ? 1 + i * 7919L % 900 : 0);
+        text.append(
+            "{\"event\":\"%s\",\"timestamp\":%d,\"thread_id\":1,\"name\":\"call\"}\n"
+                .formatted(event, timestamp));
+      }
+    }
+    return text.toString();
+  }
+
+  @Override
+  public void send(Task task, String sourceId, BatchHead head, byte[] body) {
+    sourceIds.add(sourceId);
+    heads.add(head);
+    events.addAll(
+        new TraceBatchCodec(new Interner(64)).readEvents(new AvroInput(body, 0), 0).events());
+  }
+}
