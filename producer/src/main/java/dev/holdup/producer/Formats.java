@@ -1,6 +1,7 @@
 package dev.holdup.producer;
 
 import dev.holdup.producer.ftrace.FtraceFormat;
+import dev.holdup.producer.jfr.JfrFormat;
 import dev.holdup.producer.jsonl.JsonLinesFormat;
 import dev.holdup.producer.read.TraceFormat;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ public final class Formats {
 
   public static List<TraceFormat> all() {
     List<TraceFormat> formats = new ArrayList<>();
-    // jfr
+    formats.add(new JfrFormat());
 
     // etw
 

@@ -1,0 +1,100 @@
+package dev.holdup.producer.jfr;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The start of a chunk, big-endian. Positions count from the chunk's first byte.
+ *
+ * <pre>
+ * 0 "FLR\0"   4 version   8 size   16 last checkpoint   24 metadata   32 start (epoch ns)
+ * 40 duration (ns)   48 start (ticks)   56 ticks per second   64 state (0: finished)   67 flags
+ * </pre>
+ */
+record ChunkHeader(
+    int version,
+    long sizeBytes,
+    long checkpointAt,
+    long metadataAt,
+    long startNanos,
+    long durationNanos,
+    long startTicks,
+    long ticksPerSecond,
+    boolean finished) {
+  static final int BYTES = 68;
+  static final int MAGIC_BYTES = 4;
+  private static final int MAGIC = 0x464C5200;
+  private static final int COMPRESSED_INTEGERS = 1;
+  private static final long MAX_DURATION_NANOS = TimeUnit.DAYS.toNanos(3650);
+
+  static boolean hasMagic(byte[] bytes, int at) {
+    return bytes.length - at >= MAGIC_BYTES && ByteBuffer.wrap(bytes).getInt(at) == MAGIC;
+  }
+
+  static ChunkHeader parse(byte[] bytes, int at) {
+    ByteBuffer in = ByteBuffer.wrap(bytes, at + MAGIC_BYTES, BYTES - MAGIC_BYTES);
+    return new ChunkHeader(
+        in.getInt(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        in.get() == 0);
+  }
+
+  ByteBuffer writeTo(ByteBuffer out) {
+    return out.putInt(MAGIC)
+        .putInt(version)
+        .putLong(sizeBytes)
+        .putLong(checkpointAt)
+        .putLong(metadataAt)
+        .putLong(startNanos)
+        .putLong(durationNanos)
+        .putLong(startTicks)
+        .putLong(ticksPerSecond)
+        .putInt(COMPRESSED_INTEGERS);
+  }
+
+  /** The same chunk as a finished one of another extent. */
+  ChunkHeader endingAt(long size, long checkpoint, long metadata, long duration) {
+    return new ChunkHeader(
+        version,
+        size,
+        checkpoint,
+        metadata,
+        startNanos,
+        duration,
+        startTicks,
+        ticksPerSecond,
+        true);
+  }
+
+  int majorVersion() {
+    return version >>> 16;
+  }
+
+  /** Whether the fields that never change while a chunk is written make sense. */
+  boolean isPlausible() {
+    return (majorVersion() == 1 || majorVersion() == 2)
+        && startNanos > 0
+        && startNanos < Long.MAX_VALUE / 2
+        && ticksPerSecond > 0;
+  }
+
+  /** The start, if the duration is absurd. */
+  long endNanos() {
+    return startNanos
+        + (durationNanos < 0 || durationNanos > MAX_DURATION_NANOS ? 0 : durationNanos);
+  }
+
+  long nanosSinceStart(long ticks) {
+    return (long) ((ticks - startTicks) * (1e9 / ticksPerSecond));
+  }
+
+  String id() {
+    return Long.toHexString(startNanos) + "-" + Long.toHexString(startTicks);
+  }
+}

@@ -1,0 +1,181 @@
+package dev.holdup.producer.jfr;
+
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.Gap;
+import dev.holdup.producer.read.TraceSink;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import jdk.jfr.EventType;
+import jdk.jfr.consumer.RecordedEvent;
+
+/**
+ * Turns one chunk's events into trace events. The constructor is the allow-list: nothing else is
+ * decoded.
+ *
+ * <p>A segment is what the JVM wrote in one flush. What is emitted up to a segment's end depends on
+ * nothing after it, so a chunk that has grown repeats its earlier events at the same positions.
+ */
+final class EventTranslator implements ChunkEvents.Visitor {
+  private static final int MAX_UNJOINED_EVENTS = 100_000;
+  private static final long MAX_NANOS_AFTER_CHUNK = TimeUnit.DAYS.toNanos(1);
+  private static final long MAX_NANOS_BEFORE_CHUNK = TimeUnit.DAYS.toNanos(365);
+
+  private final TraceSink sink;
+  private final Map<String, Consumer<RecordedEvent>> handlers = new HashMap<>();
+  private final Constants constants;
+  private final EventSorter sorter;
+  private final WaitEvents waits;
+  private final GcEvents gc;
+  private final Safepoints safepoints;
+  private final RecorderSettings settings;
+  private long earliestNanos;
+  private long latestNanos;
+  private long malformedEvents;
+  private long lostBytes;
+
+  EventTranslator(TraceSink sink, long processId, boolean asyncProfiler) {
+    this.sink = sink;
+    constants = new Constants(processId);
+    sorter = new EventSorter(sink::event);
+    waits = new WaitEvents(constants);
+    gc = new GcEvents(constants, this::add);
+    safepoints = new Safepoints(constants, gc, this::add);
+    settings = new RecorderSettings(asyncProfiler);
+    CompilerEvents compiler = new CompilerEvents(constants);
+
+    translate("JavaMonitorEnter", waits::monitorEnter);
+    translate("JavaMonitorWait", waits::monitorWait);
+    translate("ThreadPark", waits::park);
+    translate("VirtualThreadPinned", waits::pinned);
+    on(
+        "ThreadDump",
+        event ->
+            ThreadDump.samples(Fields.text(event, "result"), Fields.endNanos(event), processId)
+                .forEach(this::add));
+
+    on("GCConfiguration", gc::configuration);
+    on("GarbageCollection", gc::cycle);
+    for (int depth = 0; depth <= 4; depth++) {
+      int level = depth;
+      String suffix = level == 0 ? "" : "Level" + level;
+      on("GCPhasePause" + suffix, event -> gc.pausePhase(event, level));
+      on("GCPhaseConcurrent" + suffix, event -> gc.concurrentPhase(event, level));
+    }
+    on("GCPhaseParallel", gc::workerPhase);
+    on("ZAllocationStall", gc::stall);
+    translate("GCHeapSummary", GcEvents::heapSize);
+    on("SafepointBegin", safepoints::begin);
+    on("ExecuteVMOperation", safepoints::operation);
+    on("SafepointEnd", safepoints::end);
+
+    translate("Compilation", compiler::compilation);
+    translate("CompilerPhase", compiler::phase);
+    translate("CompilationFailure", compiler::failure);
+    translate("CompilerInlining", compiler::inlining);
+    translate("Deoptimization", compiler::deoptimization);
+    translate("SweepCodeCache", compiler::sweep);
+    translate("CodeCacheStatistics", CompilerEvents::codeCacheStatistics);
+    translate("CodeCacheFull", CompilerEvents::codeCacheFull);
+
+    translate("DataLoss", this::dataLoss);
+    on("ActiveSetting", settings::add);
+  }
+
+  /** Emits the events of a range; {@code endsChunk} says that the chunk cannot grow any more. */
+  void read(ChunkFile file, long from, ChunkHeader extent, boolean endsChunk)
+      throws IOException, ChunkEvents.UndecodableException {
+    earliestNanos = extent.startNanos() - MAX_NANOS_BEFORE_CHUNK;
+    latestNanos = extent.endNanos() + MAX_NANOS_AFTER_CHUNK;
+    try {
+      sink.count("ignoredEvents", ChunkEvents.read(file, from, extent, this));
+    } catch (ChunkEvents.UndecodableException e) {
+      endRange(extent, false);
+      throw e;
+    }
+    endRange(extent, endsChunk);
+  }
+
+  @Override
+  public Map<String, Consumer<RecordedEvent>> handlers() {
+    return handlers;
+  }
+
+  @Override
+  public void types(List<EventType> types) {
+    constants.clear();
+    waits.types(types);
+    settings.types(types);
+  }
+
+  @Override
+  public void segmentEnds() {
+    join();
+    safepoints.segmentEnds();
+    sorter.drain();
+  }
+
+  private void endRange(ChunkHeader extent, boolean endsChunk) {
+    join();
+    if (endsChunk) {
+      safepoints.chunkEnds();
+    }
+    sorter.drain();
+    sink.covers(extent.endNanos());
+    settings.stateTo(sink);
+    sink.count("recorderLostBytes", lostBytes);
+    if (malformedEvents > 0) {
+      sink.count("malformedEvents", malformedEvents);
+      sink.damage(
+          "events with malformed fields or impossible times were left out; malformedEvents counts them");
+    }
+    lostBytes = 0;
+    malformedEvents = 0;
+  }
+
+  private void join() {
+    gc.join();
+    safepoints.join();
+  }
+
+  private void translate(String name, Function<RecordedEvent, TraceEvent> translation) {
+    on(name, event -> add(translation.apply(event)));
+  }
+
+  private void on(String name, Consumer<RecordedEvent> handler) {
+    handlers.put(
+        "jdk." + name,
+        event -> {
+          try {
+            handler.accept(event);
+          } catch (RuntimeException missingOrMistypedField) {
+            malformedEvents++;
+          }
+          // Outside the try, since a failure of the sink is no fault of the event.
+          if (gc.unjoined() + safepoints.unjoined() > MAX_UNJOINED_EVENTS) {
+            join();
+          }
+          sorter.makeRoom();
+        });
+  }
+
+  /** One time far in the future would close all of the source's windows. */
+  private void add(TraceEvent event) {
+    if (event.timeNanos() < earliestNanos || event.timeNanos() > latestNanos) {
+      malformedEvents++;
+    } else {
+      sorter.add(event);
+    }
+  }
+
+  private TraceEvent dataLoss(RecordedEvent event) {
+    lostBytes += Math.max(0, event.getLong("amount"));
+    return new Gap(
+        Fields.endNanos(event), ThreadRef.NONE, 0, "the flight recorder's buffers overflowed");
+  }
+}

@@ -1,0 +1,111 @@
+package dev.holdup.producer.jfr;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Steps over a chunk's records without decoding them. Each starts with its size and its type; a
+ * checkpoint goes on with a time, a duration, the distance to the checkpoint before it, and flags.
+ */
+final class RecordCursor {
+  static final long METADATA = 0;
+  static final long CHECKPOINT = 1;
+  private static final int FLUSH_FLAG = 1;
+  private static final int HEADER_COPY_FLAG = 2;
+  private static final int MAX_PREFIX_BYTES = 5 * 9 + 1;
+  private static final int WINDOW_BYTES = 16 * 1024;
+
+  private final ChunkFile file;
+  private final long limit;
+  private final byte[] window = new byte[WINDOW_BYTES];
+  private long windowAt = -WINDOW_BYTES;
+  private int index;
+  private long start;
+  private long end;
+  private long type;
+  private long ticks;
+  private long distance;
+  private int flags;
+
+  RecordCursor(ChunkFile file, long from, long limit) {
+    this.file = file;
+    this.end = from;
+    this.limit = limit;
+  }
+
+  boolean next() throws IOException {
+    return moveTo(end);
+  }
+
+  /** False, with {@link #end} unchanged, if no whole record is there. */
+  boolean moveTo(long at) throws IOException {
+    if (at < ChunkHeader.BYTES || at >= limit) {
+      return false;
+    }
+    if (at < windowAt || at + MAX_PREFIX_BYTES > windowAt + WINDOW_BYTES) {
+      windowAt = at;
+      file.read(ByteBuffer.wrap(window), at);
+    }
+    index = (int) (at - windowAt);
+    long size = number();
+    type = number();
+    if (type == CHECKPOINT) {
+      ticks = number();
+      number();
+      distance = number();
+      flags = window[index++];
+    }
+    if (size < windowAt + index - at || size > Math.min(limit - at, Integer.MAX_VALUE)) {
+      return false;
+    }
+    start = at;
+    end = at + size;
+    return true;
+  }
+
+  long start() {
+    return start;
+  }
+
+  long end() {
+    return end;
+  }
+
+  long type() {
+    return type;
+  }
+
+  long checkpointTicks() {
+    return ticks;
+  }
+
+  /** 0 for the first checkpoint. */
+  long distanceToPreviousCheckpoint() {
+    return distance;
+  }
+
+  /**
+   * Whether the chunk could end here. JDK 8 and 11 set the flush flag alone, and mean no such
+   * thing.
+   */
+  boolean endsSegment() {
+    return type == CHECKPOINT && (flags & HEADER_COPY_FLAG) != 0;
+  }
+
+  /** Whether this is where a finished chunk ends. */
+  boolean endsChunk() {
+    return endsSegment() && (flags & FLUSH_FLAG) == 0;
+  }
+
+  private long number() {
+    long value = 0;
+    for (int shift = 0; shift < 56; shift += 7) {
+      byte next = window[index++];
+      value |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+    return value | (window[index++] & 0xFFL) << 56;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.holdup.producer.jfr;
+
+import dev.holdup.producer.read.TraceSink;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import jdk.jfr.EventType;
+import jdk.jfr.consumer.RecordedEvent;
+
+/** States which thresholds were in force in a chunk, and what it therefore cannot show. */
+final class RecorderSettings {
+  /** For each event type, what is missing without it. */
+  private static final Map<String, String> SUBJECTS =
+      Map.ofEntries(
+          Map.entry("jdk.JavaMonitorEnter", "contention on monitors"),
+          Map.entry("jdk.JavaMonitorWait", "time in Object.wait"),
+          Map.entry("jdk.ThreadPark", "parks and contention on java.util.concurrent locks"),
+          Map.entry("jdk.VirtualThreadPinned", "pinned virtual threads"),
+          Map.entry("jdk.GarbageCollection", "collections"),
+          Map.entry("jdk.GCPhasePause", "the times of single GC pauses"),
+          Map.entry("jdk.SafepointBegin", "the time to reach safepoints"),
+          Map.entry("jdk.ExecuteVMOperation", "the operations at safepoints"),
+          Map.entry("jdk.Compilation", "compilations"),
+          Map.entry("jdk.CompilerInlining", "inlining decisions"),
+          Map.entry("jdk.ThreadDump", "waits that never ended, such as deadlocks"));
+
+  private record Threshold(long sinceNanos, String value) {}
+
+  private final boolean asyncProfiler;
+  private final Map<Long, String> typeNames = new HashMap<>();
+  private final Map<String, Threshold> thresholds = new TreeMap<>();
+  private final Map<String, Boolean> everEnabled = new TreeMap<>();
+  private String virtualThreadLimit = "";
+
+  RecorderSettings(boolean asyncProfiler) {
+    this.asyncProfiler = asyncProfiler;
+  }
+
+  void types(List<EventType> types) {
+    for (EventType type : types) {
+      String name = JavaNames.orEmpty(type.getName());
+      if (SUBJECTS.containsKey(name)) {
+        typeNames.put(type.getId(), name);
+      }
+      if (name.equals("jdk.VirtualThreadPinned")) {
+        // The field came with JDK 24, where virtual threads also unmount in synchronized code.
+        virtualThreadLimit =
+            type.getField("pinnedReason") == null
+                ? "This JDK records nothing when an unpinned virtual thread parks or waits for a java.util.concurrent lock."
+                : "This JDK records nothing when an unpinned virtual thread parks or waits for any lock, monitors included.";
+      }
+    }
+  }
+
+  void add(RecordedEvent event) {
+    String type = typeNames.get(event.getLong("id"));
+    if (type == null) {
+      return;
+    }
+    String value = Fields.text(event, "value");
+    switch (Fields.text(event, "name")) {
+      case "enabled" -> everEnabled.merge(type, value.equals("true"), Boolean::logicalOr);
+      case "threshold" ->
+          thresholds.merge(
+              type,
+              new Threshold(Fields.endNanos(event), value),
+              (a, b) -> a.sinceNanos() > b.sinceNanos() ? a : b);
+      default -> {}
+    }
+  }
+
+  void stateTo(TraceSink sink) {
+    if (asyncProfiler) {
+      sink.blindSpot(
+          "async-profiler samples lock waits, so counts and totals are lower bounds; it records no"
+              + " owners, no parks other than on locks and semaphores, and no GC pauses.");
+      return;
+    }
+    if (everEnabled.isEmpty()) {
+      sink.blindSpot(
+          "The recording does not state its settings, so any event may have been off or above a threshold.");
+    }
+    everEnabled.forEach(
+        (type, enabled) -> {
+          Threshold threshold = thresholds.get(type);
+          if (!enabled) {
+            sink.blindSpot(
+                type + " was off, so the recording does not show " + SUBJECTS.get(type) + ".");
+          } else if (threshold != null) {
+            sink.setting(type + " threshold", threshold.value());
+          }
+        });
+    if (!virtualThreadLimit.isEmpty()) {
+      sink.blindSpot(virtualThreadLimit);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.holdup.producer.jfr;
+
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.wire.Limits;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import jdk.jfr.EventType;
+import jdk.jfr.consumer.RecordedEvent;
+
+/** Monitor entries and waits, parks, and pinned virtual threads. */
+final class WaitEvents {
+  static final String UNKNOWN_MONITOR = "unknown monitor";
+  private static final long NO_TIMEOUT = -1;
+
+  private final Constants constants;
+  private boolean parksHaveDeadlines;
+
+  WaitEvents(Constants constants) {
+    this.constants = constants;
+  }
+
+  void types(List<EventType> types) {
+    parksHaveDeadlines =
+        types.stream()
+            .anyMatch(
+                type -> "jdk.ThreadPark".equals(type.getName()) && type.getField("until") != null);
+  }
+
+  Wait monitorEnter(RecordedEvent event) {
+    return wait(
+        event,
+        SpanKind.MONITOR_ENTER,
+        constants.className(event, "monitorClass", UNKNOWN_MONITOR),
+        number(event, "address"),
+        NO_TIMEOUT,
+        constants.thread(event, "previousOwner"));
+  }
+
+  Wait monitorWait(RecordedEvent event) {
+    return wait(
+        event,
+        SpanKind.MONITOR_WAIT,
+        constants.className(event, "monitorClass", UNKNOWN_MONITOR),
+        number(event, "address"),
+        timeout(TimeUnit.MILLISECONDS.toNanos(number(event, "timeout"))),
+        ThreadRef.NONE);
+  }
+
+  Wait park(RecordedEvent event) {
+    // Always nanoseconds, although JDK 11.0.1 declares milliseconds.
+    long timeoutNanos = timeout(number(event, "timeout"));
+    long untilMillis =
+        timeoutNanos == NO_TIMEOUT && parksHaveDeadlines ? number(event, "until") : 0;
+    if (untilMillis > 0) {
+      long startNanos = Fields.endNanos(event) - Fields.durationNanos(event);
+      long leftNanos = TimeUnit.MILLISECONDS.toNanos(untilMillis) - startNanos;
+      timeoutNanos = leftNanos <= 0 ? 0 : timeout(leftNanos);
+    }
+    return wait(
+        event,
+        SpanKind.PARK,
+        constants.className(event, "parkedClass", "no blocker"),
+        number(event, "address"),
+        timeoutNanos,
+        ThreadRef.NONE);
+  }
+
+  Wait pinned(RecordedEvent event) {
+    String reason = event.hasField("pinnedReason") ? Fields.text(event, "pinnedReason") : "";
+    return wait(
+        event,
+        SpanKind.PINNED,
+        reason.isEmpty() ? "carrier thread" : reason,
+        0,
+        NO_TIMEOUT,
+        ThreadRef.NONE);
+  }
+
+  private Wait wait(
+      RecordedEvent event,
+      SpanKind kind,
+      String lockClass,
+      long lockId,
+      long timeoutNanos,
+      ThreadRef previousOwner) {
+    return new Wait(
+        Fields.endNanos(event),
+        constants.thread(event),
+        Fields.durationNanos(event),
+        kind,
+        lockClass,
+        lockId,
+        constants.stack(event),
+        timeoutNanos,
+        previousOwner);
+  }
+
+  /** Recorders write "none" as 0 or Long.MIN_VALUE, and programs as Long.MAX_VALUE or near it. */
+  private static long timeout(long nanos) {
+    return nanos <= 0 || nanos >= Limits.MAX_NUMBER ? NO_TIMEOUT : nanos;
+  }
+
+  /** Cheaper than getLong, which looks for annotations. */
+  private static long number(RecordedEvent event, String field) {
+    return event.<Number>getValue(field).longValue();
+  }
+}

@@ -1,0 +1,158 @@
+package dev.holdup.producer.jfr;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.holdup.avro.GcMode;
+import dev.holdup.avro.InliningDecision;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.TraceEvent.CodeCache;
+import dev.holdup.event.TraceEvent.Deoptimization;
+import dev.holdup.event.TraceEvent.GcInterval;
+import dev.holdup.event.TraceEvent.HeapSize;
+import dev.holdup.event.TraceEvent.Inlining;
+import dev.holdup.event.TraceEvent.SampleEnd;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.producer.read.CollectingSink;
+import dev.holdup.producer.read.PairedSpans;
+import dev.holdup.producer.read.ReadOptions;
+import dev.holdup.producer.read.SharedTraces;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JfrSharedTracesTest {
+  private static CollectingSink read(String name) throws IOException {
+    return CollectingSink.read(
+        new JfrFormat(), Files.readAllBytes(SharedTraces.path(name)), ReadOptions.NONE);
+  }
+
+  @TestFactory
+  Stream<DynamicTest> countsAndTotalsAreThoseOfTheJdksReader() throws IOException {
+    return new ObjectMapper()
+        .readTree(SharedTraces.path("expected.json").toFile()).properties().stream()
+            .filter(row -> row.getKey().startsWith("jfr/"))
+            .map(
+                row ->
+                    DynamicTest.dynamicTest(
+                        row.getKey(), () -> check(row.getKey(), row.getValue())));
+  }
+
+  private static void check(String name, JsonNode expected) throws IOException {
+    CollectingSink sink = read(name);
+    PairedSpans spans = new PairedSpans(sink.events);
+    long tolerance = expected.get("toleranceNanos").asLong();
+    assertThat(sink.damage).isEmpty();
+    assertThat(sink.sources).containsOnly(sink.sources.get(0));
+    for (var row : expected.get("kinds").properties()) {
+      SpanKind kind = SpanKind.valueOf(row.getKey());
+      int count = row.getValue().get(0).asInt();
+      assertThat(spans.of(kind)).as("%s", kind).hasSize(count);
+      assertThat(spans.totalNanos(kind))
+          .as("%s", kind)
+          .isCloseTo(row.getValue().get(1).asLong(), within(tolerance * count));
+    }
+    if (expected.has("gcPauseNanos")) {
+      assertThat(spans.totalNanos(SpanKind.GC_PAUSE))
+          .isCloseTo(
+              expected.get("gcPauseNanos").asLong(),
+              within(tolerance * spans.of(SpanKind.GC_CYCLE).size()));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jfr/jdk17-convoy-deadlock.jfr", "jfr/jdk25-convoy-deadlock.jfr"})
+  void threadDumpShowsTheDeadlockAndTheStuckThreadButNoIdleOne(String name) throws IOException {
+    CollectingSink sink = read(name);
+
+    assertThat(sink.eventsOf(WaitSample.class))
+        .extracting(
+            sample -> sample.thread().name(),
+            WaitSample::lockClass,
+            sample -> sample.owner().name())
+        .containsExactlyInAnyOrder(
+            tuple("dead1", "Locks$D2", "dead2"),
+            tuple("dead2", "Locks$D1", "dead1"),
+            tuple("hung-rl", "java.util.concurrent.locks.ReentrantLock$NonfairSync", ""));
+    assertThat(sink.eventsOf(SampleEnd.class)).hasSize(1);
+  }
+
+  @Test
+  void shenandoahsTopLevelPhasesFitInsideTheirCycles() throws IOException {
+    CollectingSink sink = read("jfr/jdk21-shenandoah.jfr");
+    long cyclesNanos = new PairedSpans(sink.events).totalNanos(SpanKind.GC_CYCLE);
+
+    assertThat(
+            sink.eventsOf(GcInterval.class).stream()
+                .filter(
+                    gc ->
+                        gc.kind() == SpanKind.GC_PHASE
+                            && gc.mode() == GcMode.CONCURRENT
+                            && gc.level() == 0)
+                .mapToLong(GcInterval::durationNanos)
+                .sum())
+        .isBetween(cyclesNanos / 2, cyclesNanos);
+  }
+
+  @Test
+  void earlyJdk11ParkTimeoutsAreNanosecondsAndZeroIsNone() throws IOException {
+    List<Wait> parks =
+        read("jfr/jdk11-g1-javafx-jmc.jfr").eventsOf(Wait.class).stream()
+            .filter(wait -> wait.kind() == SpanKind.PARK)
+            .toList();
+
+    assertThat(parks).extracting(Wait::timeoutNanos).contains(-1L).doesNotContain(0L);
+    assertThat(parks)
+        .anyMatch(
+            park ->
+                Math.abs(park.durationNanos() - park.timeoutNanos()) < park.timeoutNanos() / 20);
+  }
+
+  @Test
+  void compilerDetailsAreRead() throws IOException {
+    CollectingSink sink = read("jfr/jdk25-inlining.jfr");
+
+    assertThat(sink.eventsOf(Inlining.class))
+        .hasSize(993)
+        .noneMatch(inlining -> inlining.callee().contains("/"))
+        .filteredOn(inlining -> inlining.message().equals("callee is too large"))
+        .hasSize(163)
+        .allMatch(inlining -> inlining.decision() == InliningDecision.REFUSED);
+    assertThat(sink.eventsOf(Deoptimization.class)).hasSize(17);
+    assertThat(sink.eventsOf(CodeCache.class))
+        .hasSize(2)
+        .allMatch(cache -> 0 < cache.usedBytes() && cache.usedBytes() < cache.reservedBytes());
+  }
+
+  @Test
+  void stallsPinsAndHeapSizesAreRead() throws IOException {
+    assertThat(new PairedSpans(read("jfr/jdk17-zgc.jfr").events).of(SpanKind.GC_STALL)).hasSize(3);
+    assertThat(new PairedSpans(read("jfr/jdk21-virtual-threads.jfr").events).of(SpanKind.PINNED))
+        .hasSize(2);
+    assertThat(read("jfr/jdk21-g1-parks-grafana.jfr").eventsOf(HeapSize.class))
+        .hasSize(6)
+        .allMatch(heap -> 0 < heap.usedBytes() && heap.usedBytes() <= heap.committedBytes());
+  }
+
+  @Test
+  void blindSpotsAreStated() throws IOException {
+    assertThat(read("jfr/jdk17-asyncprofiler-kafka-grafana.jfr").blindSpots)
+        .singleElement()
+        .asString()
+        .contains("async-profiler samples");
+    assertThat(read("jfr/jdk25-virtual-threads.jfr").blindSpots)
+        .anyMatch(spot -> spot.contains("monitors included"));
+    assertThat(read("jfr/cms-fullgc-jmc.jfr").blindSpots)
+        .anyMatch(spot -> spot.startsWith("jdk.GCPhasePause was off"));
+  }
+}
