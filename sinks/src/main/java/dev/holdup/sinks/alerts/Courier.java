@@ -39,6 +39,8 @@ final class Courier {
   void deliver(List<Message> messages, int records) {
     int skipped = records;
     for (Message message : messages) {
+      // Many slow messages in a row must not look like a dead consumer.
+      idle.accept(Duration.ZERO);
       skipped -= message.records();
       try {
         persist(message.attempt());
@@ -46,8 +48,6 @@ final class Courier {
       } catch (DeliveryException e) {
         refuse(message.records(), e.getMessage());
       }
-      // Many slow messages in a row must not look like a dead consumer.
-      idle.accept(Duration.ZERO);
     }
     counts.add(DeliveryCounter.SKIPPED, skipped);
   }
