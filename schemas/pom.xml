@@ -49,4 +49,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Round-trips our records through Confluent's serializer, which is not on Maven Central. -->
+    <profile>
+      <id>confluent</id>
+      <repositories>
+        <repository>
+          <id>confluent</id>
+          <url>https://packages.confluent.io/maven/</url>
+        </repository>
+      </repositories>
+      <dependencies>
+        <dependency>
+          <groupId>io.confluent</groupId>
+          <artifactId>kafka-avro-serializer</artifactId>
+          <version>8.0.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <holdup.confluent>true</holdup.confluent>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

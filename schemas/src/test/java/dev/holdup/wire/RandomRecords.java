@@ -1,5 +1,8 @@
 package dev.holdup.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +41,7 @@ public final class RandomRecords {
       case "stacks" ->
           list(TABLE_ENTRIES, () -> list(random.nextInt(40), () -> random.nextInt(TABLE_ENTRIES)));
       case "threads" -> list(TABLE_ENTRIES, () -> value(field.schema().getElementType()));
-      case "events" -> oneOfEach(field.schema().getElementType());
+
       case "durationNanos", "childNanos", "firstPosition" -> Math.abs(number(53));
       case "baseMicros" -> number(51);
       default -> value(field.schema());
@@ -54,7 +57,10 @@ public final class RandomRecords {
   private Object value(Schema schema) {
     return switch (schema.getType()) {
       case RECORD -> record(schema);
-      case ARRAY -> list(random.nextInt(20), () -> value(schema.getElementType()));
+      case ARRAY ->
+          schema.getElementType().isUnion()
+              ? oneOfEach(schema.getElementType())
+              : list(random.nextInt(20), () -> value(schema.getElementType()));
       case MAP ->
           Stream.generate(this::text)
               .limit(random.nextInt(12))
@@ -64,6 +70,7 @@ public final class RandomRecords {
           new GenericData.EnumSymbol(
               schema, schema.getEnumSymbols().get(random.nextInt(schema.getEnumSymbols().size())));
       case STRING -> text();
+      case BYTES -> ByteBuffer.wrap(text().getBytes(UTF_8));
       case LONG -> number(53);
       case INT -> (int) number(31);
       case BOOLEAN -> random.nextBoolean();
