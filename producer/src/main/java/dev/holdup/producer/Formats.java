@@ -1,5 +1,6 @@
 package dev.holdup.producer;
 
+import dev.holdup.producer.chrome.ChromeFormat;
 import dev.holdup.producer.ftrace.FtraceFormat;
 import dev.holdup.producer.jfr.JfrFormat;
 import dev.holdup.producer.jsonl.JsonLinesFormat;
@@ -25,7 +26,7 @@ public final class Formats {
 
     formats.add(new JsonLinesFormat());
 
-    // chrome
+    formats.add(new ChromeFormat());
 
     formats.add(new FtraceFormat());
 

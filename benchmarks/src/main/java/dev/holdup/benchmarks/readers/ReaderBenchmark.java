@@ -37,9 +37,10 @@ public final class ReaderBenchmark {
 
     // jsonl
 
-    // chrome
+    inputs.add(new ChromeInput());
 
-    // ftrace
+    inputs.add(new KernelInput());
+    inputs.add(new AtraceInput());
 
     return inputs;
   }

@@ -2,7 +2,6 @@ package dev.holdup.producer.ftrace;
 
 import dev.holdup.avro.SpanKind;
 import dev.holdup.producer.read.GcScope;
-import dev.holdup.producer.read.TraceSink;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,11 +26,11 @@ final class ArtCollections {
   private ArtCollections() {}
 
   /** Opens the slice's spans, or returns false if it has nothing to do with the collector. */
-  static boolean begin(long timeNanos, Slice slice, String name, TraceSink sink) {
-    if (name.endsWith(" GC") && beginCycle(timeNanos, slice, name, sink)) {
+  static boolean begin(Slice slice, String name) {
+    if (name.endsWith(" GC") && beginCycle(slice, name)) {
       return true;
     }
-    GcScope scope = slice.gc;
+    GcScope scope = slice.gc();
     if (scope == null && name.equals("CompactionPhase")) {
       // Some versions write it after the slice of its collection.
       scope = COMPACTION;
@@ -40,24 +39,22 @@ final class ArtCollections {
     if (scope == null && suspends && !name.endsWith(" ScopedPause")) {
       GcScope none = GcScope.concurrent("", "").insidePause();
       String operation = name.substring(SUSPENDED.length());
-      slice.open(none.begin(timeNanos, slice.thread, SpanKind.SAFEPOINT, operation), sink);
+      slice.openGc(SpanKind.SAFEPOINT, operation, none);
     } else if ((scope == null || !scope.isPaused())
         && (suspends || name.equals("ThreadListFlip") || name.startsWith("(Paused)"))) {
       GcScope pause = (scope == null ? UNKNOWN : scope).insidePause();
-      slice.open(pause.begin(timeNanos, slice.thread, SpanKind.GC_PAUSE, name), sink);
-      slice.gc = pause;
+      slice.openGc(SpanKind.GC_PAUSE, name, pause);
     } else if (scope != null) {
-      slice.open(scope.begin(timeNanos, slice.thread, SpanKind.GC_PHASE, name), sink);
-      slice.gc = scope.insidePhase();
+      slice.openGc(SpanKind.GC_PHASE, name, scope);
     } else if (STALLS.contains(name)) {
-      slice.open(UNKNOWN.begin(timeNanos, slice.thread, SpanKind.GC_STALL, name), sink);
+      slice.openGc(SpanKind.GC_STALL, name, UNKNOWN);
     } else {
       return false;
     }
     return true;
   }
 
-  private static boolean beginCycle(long timeNanos, Slice slice, String name, TraceSink sink) {
+  private static boolean beginCycle(Slice slice, String name) {
     Matcher cycle = CYCLE.matcher(name);
     if (!cycle.matches()) {
       return false;
@@ -67,13 +64,12 @@ final class ArtCollections {
     if (!collector.contains("concurrent")) {
       scope = scope.insidePause();
     }
-    slice.gc = scope;
-    slice.open(scope.begin(timeNanos, slice.thread, SpanKind.GC_CYCLE, collector), sink);
+    slice.openGc(SpanKind.GC_CYCLE, collector, scope);
     if (scope.isPaused()) {
-      slice.open(scope.begin(timeNanos, slice.thread, SpanKind.GC_PAUSE, collector), sink);
+      slice.openGc(SpanKind.GC_PAUSE, collector, scope);
     } else if (scope.cause().equals("Alloc")) {
       // The thread that could not allocate runs the collection itself.
-      slice.open(scope.begin(timeNanos, slice.thread, SpanKind.GC_STALL, "Alloc"), sink);
+      slice.openGc(SpanKind.GC_STALL, "Alloc", scope);
     }
     return true;
   }

@@ -1,11 +1,10 @@
 package dev.holdup.producer.ftrace;
 
-import dev.holdup.avro.EnterReason;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Hashes;
 import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;
-import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.producer.read.TraceSink;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +30,10 @@ final class ArtLocks {
   private static final Pattern THREAD_ID = Pattern.compile("([1-9]\\d{0,8})\\)");
 
   private final KernelThreads threads;
+  private final TraceSink sink;
 
-  ArtLocks(KernelThreads threads) {
+  ArtLocks(KernelThreads threads, TraceSink sink) {
+    this.sink = sink;
     this.threads = threads;
   }
 
@@ -40,8 +41,8 @@ final class ArtLocks {
     return name.startsWith(MONITOR) || name.startsWith(LOCK) || name.startsWith(OLD_MONITOR);
   }
 
-  WaitBegin begin(long timeNanos, ThreadRef thread, String name) {
-    long processId = thread.processId();
+  void begin(Slice slice, String name) {
+    long processId = slice.thread().processId();
     String lockClass = MONITOR_CLASS;
     ThreadRef owner = ThreadRef.NONE;
     Stack stack = Stack.EMPTY;
@@ -65,18 +66,15 @@ final class ArtLocks {
         owner = numbered(processId, name.substring(ownerAt + OWNER_ID.length()));
       }
     }
-    return new WaitBegin(
-        timeNanos,
-        thread,
-        lockClass.equals(MONITOR_CLASS) ? SpanKind.MONITOR_ENTER : SpanKind.NATIVE_LOCK,
-        lockClass,
-        0,
-        0,
-        stack,
-        -1,
-        EnterReason.NO_WAIT,
-        owner,
-        ownerStack);
+    if (!lockClass.equals(MONITOR_CLASS)) {
+      slice.openWait(SpanKind.NATIVE_LOCK, lockClass, stack, owner, ownerStack);
+    } else if (slice.isInMonitorWait) {
+      // One wait often gives both kinds of slice, the one with the methods outside.
+      sink.count("repeatedLockBegins", 1);
+    } else {
+      slice.isInMonitorWait = true;
+      slice.openWait(SpanKind.MONITOR_ENTER, lockClass, stack, owner, ownerStack);
+    }
   }
 
   /** Android 11 to 13 give the runtime's own number for a thread, not the kernel's. */

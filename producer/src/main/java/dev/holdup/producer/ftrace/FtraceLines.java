@@ -2,6 +2,7 @@ package dev.holdup.producer.ftrace;
 
 import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent.Gap;
+import dev.holdup.producer.read.Clocks;
 import dev.holdup.producer.read.LineReader;
 import dev.holdup.producer.read.TraceSink;
 import dev.holdup.wire.Limits;
@@ -9,8 +10,6 @@ import java.util.List;
 
 /** Turns the lines of one trace into events, as they arrive. */
 final class FtraceLines {
-  /** No machine has been up for 31 years: a later time comes from the {@code tai} clock. */
-  private static final long EPOCH_FROM_NANOS = 1_000_000_000_000_000_000L;
 
   private static final List<String> SIGNS_OF_EVENTS =
       List.of("workqueue_", "contention_", "tracing_mark_write", "\0");
@@ -84,7 +83,8 @@ final class FtraceLines {
       return;
     }
     locks.release();
-    if (!sawEvent && timeNanos >= EPOCH_FROM_NANOS) {
+    if (!sawEvent && Clocks.isEpochTime(timeNanos)) {
+      // The tai clock.
       sink.wallClock(0);
     }
     sawEvent = true;

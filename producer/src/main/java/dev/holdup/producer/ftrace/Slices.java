@@ -4,10 +4,8 @@ import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;
-import dev.holdup.event.TraceEvent.Begin;
 import dev.holdup.event.TraceEvent.End;
 import dev.holdup.event.TraceEvent.Gap;
-import dev.holdup.event.TraceEvent.WaitBegin;
 import dev.holdup.producer.read.TraceSink;
 import java.util.HashMap;
 import java.util.List;
@@ -30,34 +28,26 @@ final class Slices {
 
   Slices(TraceSink sink, KernelThreads threads) {
     this.sink = sink;
-    this.locks = new ArtLocks(threads);
+    this.locks = new ArtLocks(threads, sink);
   }
 
-  void begin(long timeNanos, ThreadRef current, Text text) {
+  void begin(long timeNanos, ThreadRef thread, Text text) {
     if (openSlices == MAX_OPEN_SLICES) {
       sink.count("forgottenSlices", openSlices);
       sink.event(new Gap(timeNanos, ThreadRef.NONE, 0, "too many slices were never closed"));
       abandon();
     }
-    Slice parent = innermost.get(current.threadId());
-    ThreadRef thread = parent == null ? current : parent.sameThreadAs(current);
-    Slice slice = new Slice(thread, parent);
+    Slice slice = new Slice(sink, timeNanos, thread, innermost.get(thread.threadId()));
     innermost.put(thread.threadId(), slice);
     openSlices++;
     if (ArtLocks.isWait(text)) {
-      WaitBegin wait = locks.begin(timeNanos, thread, text.rest());
-      if (slice.isInMonitorWait && wait.kind() == SpanKind.MONITOR_ENTER) {
-        sink.count("repeatedLockBegins", 1);
-      } else {
-        slice.open(wait, sink);
-        slice.isInMonitorWait |= wait.kind() == SpanKind.MONITOR_ENTER;
-      }
+      locks.begin(slice, text.rest());
       return;
     }
     // Chromium appends its arguments and category.
     String name = withoutNumber(text.string(text.find('|')));
-    if (!ArtCollections.begin(timeNanos, slice, name, sink)) {
-      slice.open(new Begin(timeNanos, thread, SpanKind.CALL, name, 0, Stack.EMPTY), sink);
+    if (!ArtCollections.begin(slice, name)) {
+      slice.open(SpanKind.CALL, name, Stack.EMPTY);
     }
   }
 
@@ -68,7 +58,7 @@ final class Slices {
       sink.event(new End(timeNanos, thread, SpanKind.CALL, "", 0, Outcome.UNKNOWN));
       return;
     }
-    slice.close(timeNanos, sink);
+    slice.close(timeNanos);
     openSlices--;
     if (slice.parent == null) {
       innermost.remove(thread.threadId());
