@@ -1,6 +1,7 @@
 package dev.holdup.producer;
 
 import dev.holdup.producer.chrome.ChromeFormat;
+import dev.holdup.producer.etw.EtwFormat;
 import dev.holdup.producer.ftrace.FtraceFormat;
 import dev.holdup.producer.jfr.JfrFormat;
 import dev.holdup.producer.jsonl.JsonLinesFormat;
@@ -20,7 +21,7 @@ public final class Formats {
     List<TraceFormat> formats = new ArrayList<>();
     formats.add(new JfrFormat());
 
-    // etw
+    formats.add(new EtwFormat());
 
     // openj9
 

@@ -1,0 +1,35 @@
+package dev.holdup.producer.etw;
+
+import dev.holdup.producer.read.ReadOptions;
+import dev.holdup.producer.read.TraceException;
+import dev.holdup.producer.read.TraceFormat;
+import dev.holdup.producer.read.TraceInput;
+import dev.holdup.producer.read.TraceSink;
+import java.io.IOException;
+
+/**
+ * Event Tracing for Windows: a binary log, event XML from tracerpt or wevtutil, or tracerpt CSV.
+ */
+public final class EtwFormat implements TraceFormat {
+  @Override
+  public String name() {
+    return "etw";
+  }
+
+  @Override
+  public boolean recognises(TraceInput input) throws IOException {
+    return EtlReader.recognises(input.head());
+  }
+
+  @Override
+  public void read(TraceInput input, ReadOptions options, TraceSink sink) throws IOException {
+    try (EventLog log = new EventLog(options, sink)) {
+      if (EtlReader.recognises(input.head())) {
+        EtlReader.read(input.bytes(), log);
+      } else {
+        throw new TraceException("it does not start like an .etl file");
+      }
+      log.publish();
+    }
+  }
+}
