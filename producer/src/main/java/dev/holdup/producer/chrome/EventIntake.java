@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Keeps what matters of each event, in file order, and learns what holds for the whole file. */
 final class EventIntake {
 
+  private static final String EXPORT = "holdup,";
   private static final Map<String, SpanKind> EXPORTED_KINDS =
       Arrays.stream(SpanKind.values())
-          .collect(Collectors.toMap(kind -> "holdup," + kind.name(), kind -> kind));
+          .collect(Collectors.toMap(kind -> EXPORT + kind.name(), kind -> kind));
 
   private final Timeline timeline;
   private final ThreadNames threads;
@@ -88,7 +89,8 @@ final class EventIntake {
   }
 
   private void addTimed(JsonEvent event, ItemType type) throws IOException {
-    SpanKind exported = EXPORTED_KINDS.get(event.category);
+    SpanKind exported =
+        event.category.startsWith(EXPORT) ? EXPORTED_KINDS.get(event.category) : null;
     isExport |= exported != null;
     boolean isCollection = V8Spans.isTimelineCollection(event.name);
     hasTimelineCollections |= isCollection;

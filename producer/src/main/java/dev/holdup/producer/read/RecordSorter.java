@@ -4,8 +4,9 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -23,6 +24,12 @@ public final class RecordSorter implements Closeable {
   private static final long DEFAULT_MEMORY_BYTES = 48L << 20;
   private static final int ENTRY_OVERHEAD_BYTES = 64;
   private static final int RUN_BUFFER_BYTES = 64 * 1024;
+
+  /**
+   * Time, tie-break and length. They move in one call, since each call on a stream takes a lock.
+   */
+  private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
+
   private static final Comparator<Entry> ORDER =
       (a, b) ->
           a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.tieBreak, b.tieBreak);
@@ -85,13 +92,12 @@ public final class RecordSorter implements Closeable {
     entries.sort(ORDER);
     Run run = new Run(runs.size(), entries.size());
     runs.add(run);
-    DataOutputStream out =
-        new DataOutputStream(
-            new BufferedOutputStream(Channels.newOutputStream(run.file), RUN_BUFFER_BYTES));
+    OutputStream out =
+        new BufferedOutputStream(Channels.newOutputStream(run.file), RUN_BUFFER_BYTES);
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     for (Entry entry : entries) {
-      out.writeLong(entry.time);
-      out.writeLong(entry.tieBreak);
-      out.writeInt(entry.record.length);
+      header.clear().putLong(entry.time).putLong(entry.tieBreak).putInt(entry.record.length);
+      out.write(header.array());
       out.write(entry.record);
     }
     out.flush();
@@ -130,6 +136,7 @@ public final class RecordSorter implements Closeable {
     final DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(Channels.newInputStream(file), RUN_BUFFER_BYTES));
+    final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     int remaining;
     Entry head = new Entry(0, 0, new byte[0]);
 
@@ -142,7 +149,8 @@ public final class RecordSorter implements Closeable {
       if (remaining-- == 0) {
         return false;
       }
-      head = new Entry(in.readLong(), in.readLong(), new byte[in.readInt()]);
+      in.readFully(header.clear().array());
+      head = new Entry(header.getLong(), header.getLong(), new byte[header.getInt()]);
       in.readFully(head.record);
       return true;
     }
