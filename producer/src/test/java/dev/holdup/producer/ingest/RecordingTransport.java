@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Decodes what an ingest sends. */
-final class RecordingTransport implements BatchTransport {
-  final List<TraceEvent> events = new CopyOnWriteArrayList<>();
+/** Decodes what is published. */
+public final class RecordingTransport implements BatchTransport {
+  public final List<TraceEvent> events = new CopyOnWriteArrayList<>();
   final Set<String> sourceIds = ConcurrentHashMap.newKeySet();
-  final List<BatchHead> heads = new CopyOnWriteArrayList<>();
+  public final List<BatchHead> heads = new CopyOnWriteArrayList<>();
 
   /** JSON Lines with one begin and one end for each number. */
   static String calls(int from, int to) {
