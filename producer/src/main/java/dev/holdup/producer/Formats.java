@@ -5,6 +5,7 @@ import dev.holdup.producer.etw.EtwFormat;
 import dev.holdup.producer.ftrace.FtraceFormat;
 import dev.holdup.producer.jfr.JfrFormat;
 import dev.holdup.producer.jsonl.JsonLinesFormat;
+import dev.holdup.producer.openj9.OpenJ9Format;
 import dev.holdup.producer.read.TraceFormat;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class Formats {
 
     formats.add(new EtwFormat());
 
-    // openj9
+    formats.add(new OpenJ9Format());
 
     formats.add(new JsonLinesFormat());
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.holdup.event.Hashes;
 import dev.holdup.event.Stack;
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import dev.holdup.wire.AvroInput;
 import java.util.ArrayList;

@@ -19,15 +19,14 @@ import dev.holdup.event.TraceEvent.Marker;
 import dev.holdup.event.TraceEvent.ThreadChange;
 import dev.holdup.event.TraceEvent.Unpark;
 import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.producer.read.Clocks;
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import java.util.function.Consumer;
 
 /** Turns lines, in order, into events. */
 final class Translator {
   private static final long TABLE_CHARS = 16 << 20;
-
-  /** September 2001. A clock that counts from boot would need 31 years to get there. */
-  private static final long EARLIEST_EPOCH_NANOS = 1_000_000_000_000_000_000L;
 
   private final TraceSink sink;
   private final Line line = new Line();
@@ -51,7 +50,7 @@ final class Translator {
     timeNanos = timestamp;
     if (!started && timestamp != LineParser.UNTIMED) {
       started = true;
-      if (timestamp >= EARLIEST_EPOCH_NANOS) {
+      if (Clocks.isEpochTime(timestamp)) {
         sink.wallClock(0);
       }
       sink.covers(timestamp);

@@ -11,6 +11,7 @@ import dev.holdup.avro.SpanKind;
 import dev.holdup.avro.ThreadChangeType;
 import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
 import dev.holdup.event.TraceEvent.End;
 import dev.holdup.event.TraceEvent.LockRelease;
 import dev.holdup.event.TraceEvent.ThreadChange;
@@ -24,6 +25,8 @@ import dev.holdup.producer.read.TraceException;
 import dev.holdup.producer.read.TraceInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -92,6 +95,32 @@ class JsonLinesFormatTest {
     assertThat(sink.events).isEqualTo(read(CONVOY).events);
     assertThat(sink.damage).isEmpty();
     assertThat(sink.counters).containsEntry("skippedLines", 1L);
+  }
+
+  @Test
+  void aFollowedInputIsPublishedBeforeItEnds() throws IOException {
+    CollectingSink sink = new CollectingSink();
+    List<TraceEvent> beforeTheEnd = new ArrayList<>();
+    InputStream pause =
+        new InputStream() {
+          @Override
+          public int read() {
+            beforeTheEnd.clear();
+            beforeTheEnd.addAll(sink.events);
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] buffer, int offset, int length) {
+            return read();
+          }
+        };
+    InputStream pipe =
+        new SequenceInputStream(new ByteArrayInputStream(CONVOY.getBytes(UTF_8)), pause);
+
+    format.read(new TraceInput("pipe", pipe, true), ReadOptions.NONE, sink);
+
+    assertThat(beforeTheEnd).isEqualTo(read(CONVOY).events);
   }
 
   @Test

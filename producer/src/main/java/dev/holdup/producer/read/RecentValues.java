@@ -1,4 +1,4 @@
-package dev.holdup.producer.jsonl;
+package dev.holdup.producer.read;
 
 import dev.holdup.event.Stack;
 import java.util.LinkedHashMap;
@@ -7,7 +7,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Values by id. Past a total size, those that were not used for the longest time are forgotten. */
-final class RecentValues<V> {
+public final class RecentValues<V> {
   private static final int ENTRY_OVERHEAD = 64;
 
   private final Map<Long, V> values = new LinkedHashMap<>(16, 0.75f, true);
@@ -15,20 +15,21 @@ final class RecentValues<V> {
   private final ToLongFunction<V> charsOf;
   private long chars;
 
-  RecentValues(long maxChars, ToLongFunction<V> charsOf) {
+  /** {@code charsOf} gives a value's size, to which 64 is added for its entry. */
+  public RecentValues(long maxChars, ToLongFunction<V> charsOf) {
     this.maxChars = maxChars;
     this.charsOf = charsOf;
   }
 
-  static long chars(Stack stack) {
+  public static long chars(Stack stack) {
     return stack.frames().stream().mapToLong(frame -> frame.length() + ENTRY_OVERHEAD / 2).sum();
   }
 
-  @Nullable V get(long id) {
+  public @Nullable V get(long id) {
     return values.get(id);
   }
 
-  void put(long id, V value) {
+  public void put(long id, V value) {
     remove(id);
     values.put(id, value);
     chars += charsOf.applyAsLong(value) + ENTRY_OVERHEAD;
@@ -37,7 +38,7 @@ final class RecentValues<V> {
     }
   }
 
-  @Nullable V remove(long id) {
+  public @Nullable V remove(long id) {
     V removed = values.remove(id);
     if (removed != null) {
       chars -= charsOf.applyAsLong(removed) + ENTRY_OVERHEAD;
