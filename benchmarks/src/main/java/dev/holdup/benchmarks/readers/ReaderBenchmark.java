@@ -31,7 +31,9 @@ public final class ReaderBenchmark {
     List<ReaderInput> inputs = new ArrayList<>();
     // jfr
 
-    // etw
+    for (EtwInput.Container container : EtwInput.Container.values()) {
+      inputs.add(new EtwInput(container));
+    }
 
     // openj9
 

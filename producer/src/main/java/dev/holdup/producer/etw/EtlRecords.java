@@ -44,8 +44,7 @@ final class EtlRecords {
     this.log = log;
     latestNanos = Numbers.epochNanos(header.startFiletime());
     log.covers(latestNanos);
-    // A session that was never stopped has no end time.
-    log.covers(Math.max(latestNanos, Numbers.epochNanos(header.endFiletime())));
+    log.covers(Numbers.epochNanos(header.endFiletime()));
     log.lost(header.lostEvents(), header.lostBuffers());
   }
 

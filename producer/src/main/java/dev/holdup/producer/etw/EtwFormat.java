@@ -1,7 +1,6 @@
 package dev.holdup.producer.etw;
 
 import dev.holdup.producer.read.ReadOptions;
-import dev.holdup.producer.read.TraceException;
 import dev.holdup.producer.read.TraceFormat;
 import dev.holdup.producer.read.TraceInput;
 import dev.holdup.producer.read.TraceSink;
@@ -18,7 +17,11 @@ public final class EtwFormat implements TraceFormat {
 
   @Override
   public boolean recognises(TraceInput input) throws IOException {
-    return EtlReader.recognises(input.head());
+    if (EtlReader.recognises(input.head())) {
+      return true;
+    }
+    String head = input.headText();
+    return TracerptCsvReader.recognises(head) || EventXmlReader.recognises(head);
   }
 
   @Override
@@ -26,8 +29,10 @@ public final class EtwFormat implements TraceFormat {
     try (EventLog log = new EventLog(options, sink)) {
       if (EtlReader.recognises(input.head())) {
         EtlReader.read(input.bytes(), log);
+      } else if (TracerptCsvReader.recognises(input.headText())) {
+        TracerptCsvReader.read(input.headText(), input.utf8(), log);
       } else {
-        throw new TraceException("it does not start like an .etl file");
+        EventXmlReader.read(input.utf8(), log);
       }
       log.publish();
     }

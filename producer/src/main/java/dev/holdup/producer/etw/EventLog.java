@@ -97,10 +97,18 @@ final class EventLog implements Closeable {
     sorter.add(origin.timeNanos, origin.order, record);
   }
 
-  /** Says that recording was on at this time. */
+  /** Counts an event of the kernel or of a classic provider, which no manifest describes. */
+  void ignore(long timeNanos) {
+    covers(timeNanos);
+    problems.count("ignoredEvents", 1);
+  }
+
+  /** Says that recording was on at this time, unless it is {@link Numbers#NONE}. */
   void covers(long timeNanos) {
-    firstNanos = Math.min(firstNanos, timeNanos);
-    lastNanos = Math.max(lastNanos, timeNanos);
+    if (timeNanos != Numbers.NONE) {
+      firstNanos = Math.min(firstNanos, timeNanos);
+      lastNanos = Math.max(lastNanos, timeNanos);
+    }
   }
 
   /** Events are missing just before this time. */

@@ -32,6 +32,9 @@ final class UnsupportedFormats {
       return advice(
           "a Windows event log", "convert it with `wevtutil qe FILE /lf:true /f:xml > events.xml`");
     }
+    if (start.startsWith("BeginHeader")) {
+      return advice("an xperf dump", "give it the .etl file that the dump was made from");
+    }
     return isPerfetto(head)
         ? advice(
             "a Perfetto protobuf trace",

@@ -31,7 +31,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Real recordings, against values that other tools gave. */
 class EtwRecordingsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"HTTP_Server.etl", "gcevents.etl.zip", "net.4.5.2.x86.etl.zip"})
+  @ValueSource(
+      strings = {
+        "HTTP_Server.etl",
+        "gcevents.etl.zip",
+        "net.4.5.2.x86.etl.zip",
+        "tracerpt-pairs.csv"
+      })
   void matchesTheExpectedCountsAndTotals(String name) throws IOException {
     JsonNode row =
         new ObjectMapper().readTree(SharedTraces.path("expected.json").toFile()).get("etw/" + name);

@@ -173,6 +173,7 @@ class IngestTest {
         Arguments.of("\u0017\bDtracing6\0", "trace-cmd report"),
         Arguments.of("PERFILE2h\0\0\0", "perf script"),
         Arguments.of("Nettrace\u0014\0\0\0!FastSerialization.1", "dotnet-trace convert"),
+        Arguments.of("BeginHeader\r\n", "xperf"),
         Arguments.of("\n\u0002\u0018\u0001\n\u0002\u0018\u0002", "traceconv"));
   }
 
