@@ -29,7 +29,7 @@ public final class ReaderBenchmark {
 
   public static List<ReaderInput> inputs() {
     List<ReaderInput> inputs = new ArrayList<>();
-    // jfr
+    inputs.add(new JfrInput());
 
     for (EtwInput.Container container : EtwInput.Container.values()) {
       inputs.add(new EtwInput(container));

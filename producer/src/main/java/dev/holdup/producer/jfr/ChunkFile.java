@@ -35,7 +35,6 @@ final class ChunkFile implements Closeable {
   private long checkedEnd;
   private long metadataAt;
   private @Nullable ChunkHeader flushed;
-  private boolean sawChunkEnd;
 
   ChunkFile() throws IOException {}
 
@@ -44,7 +43,6 @@ final class ChunkFile implements Closeable {
     checkedEnd = ChunkHeader.BYTES;
     metadataAt = 0;
     flushed = null;
-    sawChunkEnd = false;
     channel.truncate(0).position(ChunkHeader.BYTES + SHIFT);
   }
 
@@ -67,7 +65,7 @@ final class ChunkFile implements Closeable {
    */
   void check() throws IOException {
     RecordCursor records = new RecordCursor(this, checkedEnd, sizeBytes());
-    while (!sawChunkEnd && records.next()) {
+    while (records.next()) {
       if (records.type() == RecordCursor.METADATA) {
         metadataAt = records.start();
       } else if (records.endsSegment()) {
@@ -78,15 +76,9 @@ final class ChunkFile implements Closeable {
                     records.start(),
                     metadataAt,
                     header().nanosSinceStart(records.checkpointTicks()));
-        sawChunkEnd = !header().finished() && records.endsChunk();
       }
     }
     checkedEnd = records.end();
-  }
-
-  /** Whether a chunk that began as an unfinished one has now come to its end. */
-  boolean sawChunkEnd() {
-    return sawChunkEnd;
   }
 
   /** The checked records, if the constants and metadata that the header points to are there. */

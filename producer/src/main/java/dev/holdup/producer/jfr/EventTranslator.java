@@ -87,18 +87,24 @@ final class EventTranslator implements ChunkEvents.Visitor {
     on("ActiveSetting", settings::add);
   }
 
-  /** Emits the events of a range; {@code endsChunk} says that the chunk cannot grow any more. */
-  void read(ChunkFile file, long from, ChunkHeader extent, boolean endsChunk)
+  /** Emits the events of a range. */
+  void read(ChunkFile file, long from, ChunkHeader extent)
       throws IOException, ChunkEvents.UndecodableException {
     earliestNanos = extent.startNanos() - MAX_NANOS_BEFORE_CHUNK;
     latestNanos = extent.endNanos() + MAX_NANOS_AFTER_CHUNK;
     try {
       sink.count("ignoredEvents", ChunkEvents.read(file, from, extent, this));
     } catch (ChunkEvents.UndecodableException e) {
-      endRange(extent, false);
+      endRange(extent);
       throw e;
     }
-    endRange(extent, endsChunk);
+    endRange(extent);
+  }
+
+  /** Says that the chunk cannot grow any more. */
+  void chunkEnds() {
+    safepoints.chunkEnds();
+    sorter.drain();
   }
 
   @Override
@@ -120,11 +126,8 @@ final class EventTranslator implements ChunkEvents.Visitor {
     sorter.drain();
   }
 
-  private void endRange(ChunkHeader extent, boolean endsChunk) {
+  private void endRange(ChunkHeader extent) {
     join();
-    if (endsChunk) {
-      safepoints.chunkEnds();
-    }
     sorter.drain();
     sink.covers(extent.endNanos());
     settings.stateTo(sink);

@@ -36,9 +36,9 @@ public final class JavaNames {
     return false;
   }
 
-  public static Stack stack(StackTraceElement[] frames) {
+  public static Stack stack(List<StackTraceElement> frames) {
     return Stack.of(
-        Stream.of(frames)
+        frames.stream()
             .filter(frame -> !isGlue(frame.getClassName()))
             .map(frame -> frame(frame.getClassName(), frame.getMethodName(), frame.getLineNumber()))
             .toList());

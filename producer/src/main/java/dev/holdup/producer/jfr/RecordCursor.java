@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 final class RecordCursor {
   static final long METADATA = 0;
   static final long CHECKPOINT = 1;
-  private static final int FLUSH_FLAG = 1;
   private static final int HEADER_COPY_FLAG = 2;
   private static final int MAX_PREFIX_BYTES = 5 * 9 + 1;
   private static final int WINDOW_BYTES = 16 * 1024;
@@ -43,8 +42,9 @@ final class RecordCursor {
       return false;
     }
     if (at < windowAt || at + MAX_PREFIX_BYTES > windowAt + WINDOW_BYTES) {
-      windowAt = at;
-      file.read(ByteBuffer.wrap(window), at);
+      // The chain of checkpoints is followed backwards.
+      windowAt = at < windowAt ? Math.max(0, at + MAX_PREFIX_BYTES - WINDOW_BYTES) : at;
+      file.read(ByteBuffer.wrap(window), windowAt);
     }
     index = (int) (at - windowAt);
     long size = number();
@@ -84,17 +84,9 @@ final class RecordCursor {
     return distance;
   }
 
-  /**
-   * Whether the chunk could end here. JDK 8 and 11 set the flush flag alone, and mean no such
-   * thing.
-   */
+  /** Whether a flush ends here. JDK 8 and 11 have none, though they set the flag meant for it. */
   boolean endsSegment() {
     return type == CHECKPOINT && (flags & HEADER_COPY_FLAG) != 0;
-  }
-
-  /** Whether this is where a finished chunk ends. */
-  boolean endsChunk() {
-    return endsSegment() && (flags & FLUSH_FLAG) == 0;
   }
 
   private long number() {

@@ -73,7 +73,10 @@ final class RecordingReader {
       Recorder writer = startChunk(extent);
       EventTranslator translator =
           new EventTranslator(sink, writer.processId(), writer.asyncProfiler());
-      translator.read(chunk, ChunkHeader.BYTES, extent, whole);
+      translator.read(chunk, ChunkHeader.BYTES, extent);
+      if (whole) {
+        translator.chunkEnds();
+      }
     } catch (UndecodableException e) {
       damage(place + e.getMessage());
       return;

@@ -1,0 +1,61 @@
+package dev.holdup.producer.jfr;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdup.producer.read.CollectingSink;
+import dev.holdup.producer.read.ReadOptions;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes and reads recordings of {@link RecordedProgram}. */
+final class Recordings {
+  static final String SECRET = "correct-horse-battery";
+
+  private Recordings() {}
+
+  static void record(String script, Path folder, String... options) throws Exception {
+    assertThat(
+            run(
+                List.of(options),
+                RecordedProgram.class.getName(),
+                script,
+                folder.toString(),
+                SECRET))
+        .isZero();
+  }
+
+  static boolean jdkHas(String option) throws Exception {
+    return run(List.of(option), "-version") == 0;
+  }
+
+  private static int run(List<String> options, String... arguments) throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx64m",
+                "-XX:TieredStopAtLevel=1",
+                "-Dpassword=" + SECRET,
+                "-cp",
+                System.getProperty("java.class.path")));
+    command.addAll(options);
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+    builder.environment().put("PASSWORD", SECRET);
+    return builder.start().waitFor();
+  }
+
+  static CollectingSink read(byte[]... files) throws IOException {
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    for (byte[] file : files) {
+      joined.writeBytes(file);
+    }
+    return CollectingSink.read(new JfrFormat(), joined.toByteArray(), ReadOptions.NONE);
+  }
+}
