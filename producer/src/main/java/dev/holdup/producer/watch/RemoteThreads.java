@@ -1,0 +1,81 @@
+package dev.holdup.producer.watch;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.LongStream;
+import javax.management.openmbean.CompositeData;
+
+/** The target's {@code ThreadMXBean}. */
+final class RemoteThreads {
+  static final long UNKNOWN_CPU_TIME = -1;
+
+  /** The flight recorder's default depth. */
+  private static final int STACK_FRAMES = 64;
+
+  /** Divides Windows' tick of 15.625 ms, and those of whole milliseconds. */
+  private static final long COARSE_TICK_NANOS = 5000;
+
+  private final Bean bean;
+  private final long processId;
+  private boolean cpuTimesUsable = true;
+
+  RemoteThreads(Target target) {
+    bean = new Bean(target.beans(), ManagementFactory.THREAD_MXBEAN_NAME);
+    processId = target.processId();
+  }
+
+  long[] ids() throws IOException {
+    return (long[]) bean.get("AllThreadIds");
+  }
+
+  /** Unknown where the clock is missing, or too coarse to show that a thread has run. */
+  long[] cpuNanos(long[] ids) throws IOException {
+    if (cpuTimesUsable) {
+      try {
+        long[] times = (long[]) bean.call("getThreadCpuTime", (Object) ids);
+        if (LongStream.of(times).anyMatch(nanos -> nanos > 0 && nanos % COARSE_TICK_NANOS != 0)) {
+          return times;
+        }
+        cpuTimesUsable = false;
+      } catch (Bean.RefusedException unsupported) {
+        cpuTimesUsable = false;
+      }
+    }
+    long[] unknown = new long[ids.length];
+    Arrays.fill(unknown, UNKNOWN_CPU_TIME);
+    return unknown;
+  }
+
+  /** Does not stop the target. Threads that have exited are left out. */
+  Map<Long, ThreadState> states(Collection<Long> ids) throws IOException {
+    return look(ids, 0);
+  }
+
+  /** One consistent picture, for which the target stops briefly. */
+  Map<Long, ThreadState> statesWithStacks(Collection<Long> ids) throws IOException {
+    return look(ids, STACK_FRAMES);
+  }
+
+  /** Stops the target briefly. */
+  long[] deadlockedIds() throws IOException {
+    return bean.call("findDeadlockedThreads") instanceof long[] ids ? ids : new long[0];
+  }
+
+  private Map<Long, ThreadState> look(Collection<Long> ids, int frames) throws IOException {
+    Map<Long, ThreadState> states = new LinkedHashMap<>();
+    if (!ids.isEmpty()) {
+      long[] array = ids.stream().mapToLong(Long::longValue).toArray();
+      for (CompositeData info : (CompositeData[]) bean.call("getThreadInfo", array, frames)) {
+        if (info != null) {
+          ThreadState state = ThreadState.of(info, processId);
+          states.put(state.id(), state);
+        }
+      }
+    }
+    return states;
+  }
+}

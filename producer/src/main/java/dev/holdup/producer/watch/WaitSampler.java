@@ -1,0 +1,148 @@
+package dev.holdup.producer.watch;
+
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent.SampleEnd;
+import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.producer.read.TraceSink;
+import dev.holdup.producer.watch.ThreadTracker.Waiter;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Emits a sample of each thread that waits for a lock, with the owner and both stacks. It emits no
+ * spans: the flight recorder reports the wait when it ends, and so it counts once.
+ *
+ * <p>Stacks need a safepoint. A wait that outlasts a round always gets them, once. Shorter waits,
+ * and fresh stacks of a running owner, get them within a small share of the time.
+ */
+final class WaitSampler {
+  private static final int MAX_STACKS_PER_ROUND = 32;
+  private static final int MAX_OPTIONAL_STACKS_PER_ROUND = 8;
+  private static final long OPTIONAL_NANOS_PER_ROUND = 500_000;
+  private static final long MAX_SAVED_NANOS = 20_000_000;
+
+  private final RemoteThreads threads;
+  private final ThreadTracker tracker;
+  private final TargetClock clock;
+  private final TraceSink sink;
+  private Map<Long, ThreadState> waitersWithStacks = Map.of();
+  private Map<Long, Stack> ownerStacks = Map.of();
+  private long savedNanos = MAX_SAVED_NANOS;
+
+  WaitSampler(Target target, TraceSink sink) {
+    this.threads = new RemoteThreads(target);
+    this.tracker = new ThreadTracker(threads);
+    this.clock = target.clock();
+    this.sink = sink;
+  }
+
+  double fastestWaitsPerSecond() {
+    return tracker.fastestWaitsPerSecond();
+  }
+
+  void sample() throws IOException {
+    List<Waiter> waiters = tracker.findWaiters();
+    sink.count("deferredThreadChecks", tracker.deferred());
+    Set<Long> wanted = wantingStacks(waiters);
+    long startNanoTime = System.nanoTime();
+    Map<Long, ThreadState> fresh = threads.statesWithStacks(wanted);
+    long spentNanos = System.nanoTime() - startNanoTime;
+    savedNanos =
+        Math.max(
+            -MAX_SAVED_NANOS,
+            Math.min(MAX_SAVED_NANOS, savedNanos + OPTIONAL_NANOS_PER_ROUND - spentNanos));
+    emit(waiters, fresh, clock.at(startNanoTime + spentNanos / 2));
+  }
+
+  private Set<Long> wantingStacks(List<Waiter> waiters) {
+    Set<Long> ids = new LinkedHashSet<>();
+    Set<Long> owners = new HashSet<>();
+    for (Waiter waiter :
+        waiters.stream().sorted(Comparator.comparing(waiter -> !waiter.lasting())).toList()) {
+      long ownerId = waiter.owner().threadId();
+      ThreadState known = withStack(waiter);
+      boolean newOwner =
+          !waiter.owner().isNone()
+              && !owners.contains(ownerId)
+              && (known == null || known.waitsForLock());
+      boolean missing = known == null || (newOwner && !ownerStacks.containsKey(ownerId));
+      boolean wanted =
+          (missing && waiter.lasting())
+              ? ids.size() < MAX_STACKS_PER_ROUND
+              : savedNanos > 0
+                  && ids.size() < MAX_OPTIONAL_STACKS_PER_ROUND
+                  && (missing || (newOwner && tracker.hasJustRun(ownerId)));
+      if (wanted) {
+        ids.add(waiter.state().id());
+        if (newOwner) {
+          owners.add(ownerId);
+          ids.add(ownerId);
+        }
+      }
+    }
+    return ids;
+  }
+
+  private void emit(List<Waiter> waiters, Map<Long, ThreadState> fresh, long timeNanos) {
+    Map<Long, Stack> knownOwners = new HashMap<>(ownerStacks);
+    for (ThreadState state : fresh.values()) {
+      // An owner's stack is evidence only if the same picture shows it as the owner.
+      ThreadState owner = fresh.get(state.owner().threadId());
+      if (owner != null) {
+        knownOwners.put(owner.id(), owner.stack());
+      }
+    }
+    Map<Long, ThreadState> stillWaiting = new HashMap<>();
+    Map<Long, Stack> stillOwning = new HashMap<>();
+    for (Waiter waiter : waiters) {
+      ThreadState latest = fresh.get(waiter.state().id());
+      ThreadState state = latest != null ? latest : withStack(waiter);
+      if (state == null) {
+        continue;
+      }
+      stillWaiting.put(state.id(), state);
+      if (state.waitsForLock()) {
+        ThreadRef owner = latest != null ? latest.owner() : waiter.owner();
+        // A stack from an earlier round may be of an earlier hold, unless this wait spans both.
+        boolean stackFits = latest == null || fresh.containsKey(owner.threadId());
+        Stack ownerStack =
+            stackFits ? knownOwners.getOrDefault(owner.threadId(), Stack.EMPTY) : Stack.EMPTY;
+        if (!ownerStack.isEmpty()) {
+          stillOwning.put(owner.threadId(), ownerStack);
+        }
+        sink.event(
+            new WaitSample(
+                timeNanos,
+                state.thread(),
+                state.blocked() ? SpanKind.MONITOR_ENTER : SpanKind.PARK,
+                state.lockClass(),
+                state.stack(),
+                owner,
+                ownerStack,
+                state.progress()));
+      }
+    }
+    sink.event(new SampleEnd(timeNanos, ThreadRef.NONE));
+    waitersWithStacks = stillWaiting;
+    ownerStacks = stillOwning;
+  }
+
+  /** An earlier look at this very wait. */
+  private @Nullable ThreadState withStack(Waiter waiter) {
+    ThreadState known = waitersWithStacks.get(waiter.state().id());
+    return known != null
+            && known.progress() == waiter.state().progress()
+            && known.lock().equals(waiter.state().lock())
+        ? known
+        : null;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.holdup.producer.watch;
+
+import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.producer.read.TraceSink;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/**
+ * Leaves out the waits of the threads that watching adds to the target, and shows the rest to an
+ * observer.
+ */
+record WatchSink(TraceSink out, Consumer<TraceEvent> observer) implements TraceSink {
+  private static final Pattern OWN_THREADS =
+      Pattern.compile("JFR |JMX server connection timeout |RMI (TCP|Scheduler)|Attach Listener");
+  private static final Pattern JDK_FRAMES = Pattern.compile("(javax?|jdk|sun|com\\.sun)\\.");
+
+  @Override
+  public void event(TraceEvent event) {
+    if ((event instanceof Wait wait && isOwn(wait.thread(), wait.stack()))
+        || (event instanceof WaitSample sample && isOwn(sample.thread(), sample.stack()))) {
+      out.count("ownThreadEvents", 1);
+    } else {
+      observer.accept(event);
+      out.event(event);
+    }
+  }
+
+  /** RMI's threads may also run the program's own code. */
+  private static boolean isOwn(ThreadRef thread, Stack stack) {
+    return OWN_THREADS.matcher(thread.name()).lookingAt()
+        && stack.frames().stream().allMatch(frame -> JDK_FRAMES.matcher(frame).lookingAt());
+  }
+
+  @Override
+  public void source(String identity) {
+    out.source(identity);
+  }
+
+  @Override
+  public void chunk(String id) {
+    out.chunk(id);
+  }
+
+  @Override
+  public void wallClock(long offsetNanos) {
+    out.wallClock(offsetNanos);
+  }
+
+  @Override
+  public void covers(long timeNanos) {
+    out.covers(timeNanos);
+  }
+
+  @Override
+  public void count(String counter, long amount) {
+    out.count(counter, amount);
+  }
+
+  @Override
+  public void setting(String name, String value) {
+    out.setting(name, value);
+  }
+
+  /** Polling shows what thread dumps would. */
+  @Override
+  public void blindSpot(String sentence) {
+    if (!sentence.startsWith("jdk.ThreadDump ")) {
+      out.blindSpot(sentence);
+    }
+  }
+
+  @Override
+  public void damage(String sentence) {
+    out.damage(sentence);
+  }
+}

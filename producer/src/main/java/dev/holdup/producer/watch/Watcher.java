@@ -1,0 +1,204 @@
+package dev.holdup.producer.watch;
+
+import dev.holdup.producer.publish.BatchTransport;
+import dev.holdup.producer.publish.BatchingSink;
+import dev.holdup.producer.publish.SourceOptions;
+import java.io.IOException;
+import java.rmi.ConnectException;
+import java.rmi.NoSuchObjectException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a running JVM as a live source, until it exits or this is closed. While the target does
+ * not answer, the source is silent, so that a frozen JVM raises an alert.
+ */
+public final class Watcher implements AutoCloseable {
+  private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(84);
+  private static final long LAST_FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(1200);
+  private static final int STEPS_PER_SAMPLE = 3;
+  private static final long OUTBOX_BYTES = 8 << 20;
+  private static final Duration SILENCE_LIMIT = Duration.ofMinutes(5);
+  private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
+
+  private final Target target;
+  private final WatchOptions options;
+  private final Outbox outbox;
+  private final BatchingSink sink;
+  private final WaitSampler sampler;
+  private final @Nullable Streaming streaming;
+  private final CountDownLatch stop = new CountDownLatch(1);
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final Thread thread = new Thread(this::run, "holdup-watch");
+  private String sourceId = "";
+
+  private Watcher(Target target, BatchTransport transport, WatchOptions options) {
+    this.target = target;
+    this.options = options;
+    outbox = new Outbox(transport, OUTBOX_BYTES, options.warnings());
+    String name = options.name().isEmpty() ? target.name() : options.name();
+    sink =
+        new BatchingSink(
+            outbox, SourceOptions.live(name, "jvm", options.labels()), Clock.systemUTC());
+    Thresholds thresholds = new Thresholds(options.threshold(), System.nanoTime());
+    WatchSink filtered = new WatchSink(sink, thresholds::observe);
+    sampler = new WaitSampler(target, filtered);
+    streaming =
+        target.canStream() ? new Streaming(target, filtered, thresholds, options.warnings()) : null;
+  }
+
+  /**
+   * Returns once the target is being recorded. The watcher takes the target over, and closes it.
+   *
+   * @throws WatchException if the target's threads cannot be read
+   */
+  public static Watcher start(Target target, BatchTransport transport, WatchOptions options) {
+    Watcher watcher = new Watcher(target, transport, options);
+    try {
+      watcher.begin();
+    } catch (IOException | SecurityException e) {
+      watcher.stop.countDown();
+      watcher.run();
+      String hint = e instanceof SecurityException ? "; the JMX user needs the readwrite role" : "";
+      throw new WatchException(
+          "cannot read the threads of "
+              + target.name()
+              + " ("
+              + WatchException.rootMessage(e)
+              + ")"
+              + hint,
+          e);
+    }
+    watcher.thread.setDaemon(true);
+    watcher.thread.start();
+    return watcher;
+  }
+
+  public String sourceId() {
+    return sourceId;
+  }
+
+  /** Completes when the target has exited or this is closed, and fails if the target is lost. */
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  private void begin() throws IOException {
+    sink.source(target.identity());
+    // Positions start anew with each watcher, and must not be taken for those of an earlier one.
+    sink.chunk(UUID.randomUUID().toString());
+    sink.wallClock(0);
+    sampler.sample();
+    if (streaming != null) {
+      streaming.step();
+    } else {
+      String limit =
+          "streaming the flight recorder needs JDK 16 or later, so this source shows stuck threads and"
+              + " deadlocks, but no finished waits, GC or compilations";
+      options.warnings().accept(limit);
+      sink.blindSpot("Threads are only polled: " + limit + ".");
+    }
+    sink.flush();
+    sourceId = sink.sourceId();
+  }
+
+  private void run() {
+    try {
+      try {
+        watch();
+      } finally {
+        finish();
+      }
+      ended.complete(null);
+    } catch (InterruptedException | RuntimeException | Error e) {
+      ended.completeExceptionally(e);
+    }
+  }
+
+  private void watch() throws InterruptedException {
+    long answeredNanoTime = System.nanoTime();
+    long stepNanoTime = answeredNanoTime;
+    boolean answering = true;
+    for (long step = 1;
+        !stop.await(stepNanoTime + STEP_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
+        step++) {
+      stepNanoTime = System.nanoTime();
+      if (step % STEPS_PER_SAMPLE == 0) {
+        try {
+          sample();
+          answering = true;
+          answeredNanoTime = System.nanoTime();
+        } catch (IOException e) {
+          if (hasExited(e)) {
+            return;
+          }
+          answering = false;
+          if (System.nanoTime() - answeredNanoTime > SILENCE_LIMIT.toNanos()) {
+            throw new WatchException(
+                target.name()
+                    + " has not answered for "
+                    + SILENCE_LIMIT.toMinutes()
+                    + " minutes: "
+                    + WatchException.rootMessage(e),
+                e);
+          }
+        }
+      }
+      if (answering && streaming != null) {
+        streaming.step();
+      }
+      sink.count("droppedBatches", outbox.takeDroppedBatches());
+      sink.flush();
+    }
+  }
+
+  /** The end of each sample moves the source's clock on. */
+  private void sample() throws IOException, InterruptedException {
+    sampler.sample();
+    if (streaming != null) {
+      streaming.targetAnswers();
+      streaming.lookIntoParks(sampler.fastestWaitsPerSecond());
+    }
+  }
+
+  /** Nothing listens on the target's port any more, or another JVM does. */
+  private static boolean hasExited(IOException failure) {
+    return failure instanceof NoSuchObjectException
+        || (failure instanceof ConnectException
+            && WatchException.rootMessage(failure).contains("refused"));
+  }
+
+  private void finish() throws InterruptedException {
+    if (streaming != null && stop.getCount() == 0) {
+      // The waits of the last second come with the next flush.
+      long deadlineNanoTime = System.nanoTime() + LAST_FLUSH_NANOS;
+      while (streaming.isRecording() && System.nanoTime() - deadlineNanoTime < 0) {
+        TimeUnit.NANOSECONDS.sleep(STEP_NANOS);
+        streaming.step();
+      }
+    }
+    sink.finish();
+    try (target;
+        streaming) {
+      if (!outbox.drain(CLOSING_PATIENCE)) {
+        options.warnings().accept("Kafka did not take the last events, so they are lost");
+      }
+    }
+  }
+
+  /** Stops the recording and ends the source. A frozen target is left to the recording's lease. */
+  @Override
+  public void close() {
+    stop.countDown();
+    try {
+      thread.join(CLOSING_PATIENCE.multipliedBy(2).toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
