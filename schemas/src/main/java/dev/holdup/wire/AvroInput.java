@@ -14,6 +14,14 @@ public class AvroInput {
     this.position = position;
   }
 
+  public final int position() {
+    return position;
+  }
+
+  public final void skipTo(int later) {
+    position += withinRemaining((long) later - position);
+  }
+
   public final long number() {
     byte[] buffer = bytes;
     int at = position;

@@ -52,6 +52,11 @@ public final class AvroOutput {
     return number(0);
   }
 
+  /** Writes one block of an array with its size in bytes, so that a reader can skip it. */
+  public AvroOutput sizedBlock(int count, AvroOutput items) {
+    return number(-count).number(items.size).raw(items.bytes, items.size);
+  }
+
   public int size() {
     return size;
   }

@@ -1,0 +1,142 @@
+package dev.holdup.topology.aggregate;
+
+import dev.holdup.event.ThreadRef;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.AvroOutput;
+import dev.holdup.wire.Interner;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads and writes the Avro record {@code StoredDigest}. Not thread-safe. */
+public final class DigestCodec {
+  public static final int ALL_TABLES = -1;
+
+  private final Interner interner;
+  private final Map<String, Integer> indexes = new HashMap<>();
+  private final AvroOutput strings = new AvroOutput();
+  private final AvroOutput rows = new AvroOutput();
+  private final AvroOutput block = new AvroOutput();
+
+  public DigestCodec(Interner interner) {
+    this.interner = interner;
+  }
+
+  public static int bits(Collection<Table> tables) {
+    return tables.stream().mapToInt(table -> 1 << table.ordinal()).reduce(0, (a, b) -> a | b);
+  }
+
+  public byte[] write(byte[] prefix, long sequence, Digest digest) {
+    AvroOutput out = new AvroOutput().raw(prefix).number(sequence);
+    for (Table table : Digest.TABLES) {
+      Map<SeriesKey, Series> series = digest.rows(table);
+      if (!series.isEmpty()) {
+        indexes.clear();
+        strings.clear();
+        rows.clear();
+        block.clear();
+        series.forEach(this::writeRow);
+        block.number(table.ordinal()).array(indexes.size(), strings).array(series.size(), rows);
+        out.sizedBlock(1, block);
+      }
+    }
+    return out.number(0).toBytes();
+  }
+
+  private void writeRow(SeriesKey key, Series series) {
+    rows.number(key.values.length);
+    for (String value : key.values) {
+      rows.number(indexOf(value));
+    }
+    rows.number(0)
+        .number(series.count())
+        .number(series.total())
+        .number(series.secondary())
+        .number(series.max());
+    series.distribution().write(rows);
+    List<Example> examples = series.examples();
+    if (!examples.isEmpty()) {
+      rows.number(examples.size());
+      for (int i = 0; i < examples.size(); i++) {
+        Example example = examples.get(i);
+        ThreadRef thread = example.thread();
+        rows.number(example.timeNanos())
+            .number(example.value())
+            .number(thread.processId())
+            .number(thread.threadId());
+        rows.number(indexOf(thread.name())).number(indexOf(example.detail()));
+      }
+    }
+    rows.number(0);
+  }
+
+  private int indexOf(String value) {
+    Integer index = indexes.get(value);
+    if (index != null) {
+      return index;
+    }
+    strings.string(value);
+    indexes.put(value, indexes.size());
+    return indexes.size() - 1;
+  }
+
+  /** Reads the first field. The input is then ready for {@link #mergeTables}. */
+  public static long readSequence(AvroInput in) {
+    return in.number();
+  }
+
+  /** Adds the tables whose bits are set to {@code target}. */
+  public void mergeTables(AvroInput in, int tableBits, Digest target) {
+    while (in.number() != 0) {
+      int blockBytes = in.integer();
+      int blockEnd = in.position() + blockBytes;
+      Table table = in.symbol(Digest.TABLES);
+      if ((tableBits & 1 << table.ordinal()) == 0) {
+        in.skipTo(blockEnd);
+        continue;
+      }
+      List<String> texts = new ArrayList<>();
+      for (int count = in.block(); count > 0; count = in.block()) {
+        for (int i = 0; i < count; i++) {
+          texts.add(interner.read(in));
+        }
+      }
+      for (int count = in.block(); count > 0; count = in.block()) {
+        for (int i = 0; i < count; i++) {
+          mergeRow(in, texts, table, target);
+        }
+      }
+    }
+  }
+
+  private static void mergeRow(AvroInput in, List<String> texts, Table table, Digest target) {
+    String[] values = new String[in.block()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = texts.get(in.integer());
+    }
+    in.block();
+    Series series = target.series(table, values);
+    series.addSums(in.number(), in.number(), in.number(), in.number());
+    series.distribution().mergeFrom(in);
+    for (int count = in.block(); count > 0; count = in.block()) {
+      for (int i = 0; i < count; i++) {
+        long timeNanos = in.number();
+        long value = in.number();
+        long processId = in.number();
+        long threadId = in.number();
+        int name = in.integer();
+        int detail = in.integer();
+        if (series.wantsExample(value)) {
+          series.offer(
+              new Example(
+                  timeNanos,
+                  value,
+                  new ThreadRef(processId, threadId, texts.get(name)),
+                  texts.get(detail)));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.holdup.topology.aggregate;
+
+import com.datadoghq.sketch.ddsketch.DDSketch;
+import com.datadoghq.sketch.ddsketch.encoding.ByteArrayInput;
+import com.datadoghq.sketch.ddsketch.encoding.GrowingByteArrayOutput;
+import com.datadoghq.sketch.ddsketch.mapping.CubicallyInterpolatedMapping;
+import com.datadoghq.sketch.ddsketch.mapping.IndexMapping;
+import com.datadoghq.sketch.ddsketch.store.UnboundedSizeDenseStore;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.AvroOutput;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Durations, with quantiles within 1%. Most series get few values between two writes, and a list of
+ * those is far cheaper than a sketch, so the sketch starts only when the list is full.
+ */
+public final class Distribution {
+  private static final int MAX_LISTED = 256;
+
+  /**
+   * Stored sketches leave the mapping out, so it must never change. Values up to 2^53 need under
+   * 2,400 bins.
+   */
+  private static final IndexMapping MAPPING = new CubicallyInterpolatedMapping(0.008);
+
+  private static final long[] NO_VALUES = {};
+  private static final byte[] NO_SKETCH = {};
+
+  /** Receives a value that stands for {@code count} values within 1% of it. */
+  public interface BinVisitor {
+    void accept(long value, long count);
+  }
+
+  private long[] listed = NO_VALUES;
+  private int size;
+  private @Nullable DDSketch sketch;
+
+  public void add(long value) {
+    if (size == listed.length) {
+      if (size < MAX_LISTED) {
+        listed = Arrays.copyOf(listed, Math.max(4, size * 4));
+      } else {
+        drainIntoSketch();
+      }
+    }
+    listed[size++] = value;
+  }
+
+  public void merge(Distribution other) {
+    for (int i = 0; i < other.size; i++) {
+      add(other.listed[i]);
+    }
+    if (other.sketch != null) {
+      drainIntoSketch().mergeWith(other.sketch);
+    }
+  }
+
+  public long count() {
+    return size + (sketch == null ? 0 : (long) sketch.getCount());
+  }
+
+  /**
+   * The smallest value that at least this fraction of all values does not exceed; 0 if there are
+   * none.
+   */
+  public long quantile(double fraction) {
+    long count = count();
+    long index = Math.max(0, (long) Math.ceil(fraction * count - 1e-9) - 1);
+    if (sketch != null) {
+      return Math.round(
+          drainIntoSketch().getValueAtQuantile(Math.min(1, (index + 0.5) / (count - 1))));
+    }
+    Arrays.sort(listed, 0, size);
+    return size == 0 ? 0 : listed[(int) index];
+  }
+
+  /** Visits all values, in no order. */
+  public void forEachBin(BinVisitor visitor) {
+    for (int i = 0; i < size; i++) {
+      visitor.accept(listed[i], 1);
+    }
+    if (sketch != null) {
+      visitor.accept(
+          0, (long) (sketch.getCount() - sketch.getPositiveValueStore().getTotalCount()));
+      sketch
+          .getPositiveValueStore()
+          .forEach(
+              (index, count) -> visitor.accept(Math.round(MAPPING.value(index)), (long) count));
+    }
+  }
+
+  /** Writes the Avro record {@code StoredDistribution}. */
+  public void write(AvroOutput out) {
+    if (sketch == null) {
+      if (size > 0) {
+        out.number(size);
+        for (int i = 0; i < size; i++) {
+          out.number(listed[i]);
+        }
+      }
+      out.number(0).bytes(NO_SKETCH);
+      return;
+    }
+    GrowingByteArrayOutput encoded = GrowingByteArrayOutput.withInitialCapacity(1024);
+    try {
+      drainIntoSketch().encode(encoded, true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    out.number(0).bytes(encoded.trimmedCopy());
+  }
+
+  public void mergeFrom(AvroInput in) {
+    for (int count = in.block(); count > 0; count = in.block()) {
+      for (int i = 0; i < count; i++) {
+        add(in.number());
+      }
+    }
+    byte[] encoded = in.bytes();
+    if (encoded.length > 0) {
+      try {
+        drainIntoSketch().decodeAndMergeWith(ByteArrayInput.wrap(encoded));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private DDSketch drainIntoSketch() {
+    if (sketch == null) {
+      sketch = new DDSketch(MAPPING, UnboundedSizeDenseStore::new);
+    }
+    for (int i = 0; i < size; i++) {
+      sketch.accept((double) listed[i]);
+    }
+    size = 0;
+    return sketch;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.holdup.topology.aggregate;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The series of one table. Past the cap, a new key's values go to an "other" row, so totals stay
+ * exact.
+ */
+class Rows {
+  final Table table;
+  final int cap;
+  Map<SeriesKey, Series> series = new HashMap<>();
+  private boolean @Nullable [] kept;
+
+  Rows(Table table, int cap) {
+    this.table = table;
+    this.cap = cap;
+  }
+
+  Series get(SeriesKey key) {
+    Series found = series.get(key);
+    if (found != null) {
+      return found;
+    }
+    return create(series.size() < cap ? key : other(key));
+  }
+
+  final Series create(SeriesKey key) {
+    return series.computeIfAbsent(key, unused -> new Series(table));
+  }
+
+  private SeriesKey other(SeriesKey key) {
+    if (kept == null) {
+      kept = table.keptWhenFolded();
+    }
+    // Kept dimensions have few values in any real trace, but a level is any int: the second cap
+    // bounds that.
+    boolean keepNumbers = series.size() < 2 * cap;
+    String[] values = key.values.clone();
+    for (int i = 0; i < values.length; i++) {
+      if (!kept[i]) {
+        values[i] = SeriesKey.OTHER;
+      } else if (!keepNumbers && !Character.isLetter(values[i].charAt(0))) {
+        values[i] = "-1";
+      }
+    }
+    return new SeriesKey(values);
+  }
+}

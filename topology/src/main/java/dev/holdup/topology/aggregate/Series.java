@@ -1,0 +1,129 @@
+package dev.holdup.topology.aggregate;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a table: exact count, sums and maximum, and as its table says a distribution and
+ * examples.
+ */
+public final class Series {
+  private static final int MAX_EXAMPLES = 3;
+
+  // Total orders, so that the examples kept do not depend on the order of merging.
+  private static final Comparator<Example> LARGEST_FIRST =
+      (a, b) -> a.value() != b.value() ? Long.compare(b.value(), a.value()) : byTime(a, b);
+  private static final Comparator<Example> LATEST_FIRST = (a, b) -> byTime(b, a);
+
+  private final Table table;
+  private final Distribution distribution = new Distribution();
+  private Example @Nullable [] examples;
+  private int exampleCount;
+  private long smallestExample = Long.MIN_VALUE;
+  private long count;
+  private long total;
+  private long secondary;
+  private long max = Long.MIN_VALUE;
+
+  public Series(Table table) {
+    this.table = table;
+  }
+
+  public void add(long value) {
+    add(value, 0);
+  }
+
+  public void add(long value, long secondaryValue) {
+    addSums(1, value, secondaryValue, value);
+    if (table.hasDistribution()) {
+      distribution.add(value);
+    }
+  }
+
+  void addSums(long moreCount, long moreTotal, long moreSecondary, long otherMax) {
+    count += moreCount;
+    total = saturatedSum(total, moreTotal);
+    secondary = saturatedSum(secondary, moreSecondary);
+    max = Math.max(max, otherMax);
+  }
+
+  /** False if an example with this value would certainly not be kept. */
+  public boolean wantsExample(long value) {
+    return value >= smallestExample;
+  }
+
+  public void offer(Example example) {
+    if (examples == null) {
+      examples = new Example[MAX_EXAMPLES];
+    }
+    boolean largest = table.examples() == Table.Examples.LARGEST;
+    Comparator<Example> order = largest ? LARGEST_FIRST : LATEST_FIRST;
+    int at = exampleCount;
+    for (; at > 0 && order.compare(example, examples[at - 1]) < 0; at--) {
+      if (at < MAX_EXAMPLES) {
+        examples[at] = examples[at - 1];
+      }
+    }
+    if (at < MAX_EXAMPLES) {
+      examples[at] = example;
+      exampleCount = Math.min(exampleCount + 1, MAX_EXAMPLES);
+    }
+    if (largest && exampleCount == MAX_EXAMPLES) {
+      smallestExample = examples[MAX_EXAMPLES - 1].value();
+    }
+  }
+
+  public void merge(Series other) {
+    addSums(other.count, other.total, other.secondary, other.max);
+    distribution.merge(other.distribution);
+    other.examples().forEach(this::offer);
+  }
+
+  public long count() {
+    return count;
+  }
+
+  /** Stops at the limits of a long, which is 292 years of nanoseconds. */
+  public long total() {
+    return total;
+  }
+
+  public long secondary() {
+    return secondary;
+  }
+
+  public long max() {
+    return count == 0 ? 0 : max;
+  }
+
+  public long quantile(double fraction) {
+    return Math.min(max(), distribution.quantile(fraction));
+  }
+
+  public Distribution distribution() {
+    return distribution;
+  }
+
+  /** The largest or the latest first. */
+  public List<Example> examples() {
+    return examples == null ? List.of() : Arrays.asList(examples).subList(0, exampleCount);
+  }
+
+  private static int byTime(Example a, Example b) {
+    if (a.timeNanos() != b.timeNanos()) {
+      return Long.compare(a.timeNanos(), b.timeNanos());
+    }
+    int order =
+        a.value() != b.value()
+            ? Long.compare(a.value(), b.value())
+            : Long.compare(a.thread().threadId(), b.thread().threadId());
+    return order != 0 ? order : a.detail().compareTo(b.detail());
+  }
+
+  private static long saturatedSum(long a, long b) {
+    long sum = a + b;
+    return ((a ^ sum) & (b ^ sum)) >= 0 ? sum : a < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+  }
+}

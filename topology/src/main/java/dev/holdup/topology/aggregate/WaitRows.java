@@ -1,0 +1,114 @@
+package dev.holdup.topology.aggregate;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The rows of WAIT or BLAME. Threads and stacks multiply, so a full table gives up detail step by
+ * step, for all its rows, and keeps lock and owner the longest:
+ *
+ * <ol>
+ *   <li>numbered waiters become their pool
+ *   <li>numbered owners become their pool
+ *   <li>the waiters' stacks go
+ *   <li>the owners' stacks go
+ *   <li>the waiters go
+ *   <li>the owners go
+ * </ol>
+ */
+final class WaitRows extends Rows {
+  private static final int LOCK_CLASS = 1;
+  private static final int SITE = 2;
+  private static final int WAITER = 3;
+  private static final int WAITER_STACK = 4;
+  private static final int OWNER = 5;
+  private static final int OWNER_STACK = 6;
+  private static final int LAST_STEP = 6;
+  private static final Pattern LAST_NUMBER = Pattern.compile("(?<!\\d)\\d++(?=\\D*+$)");
+
+  /** Shared by both tables, so that a lock is either in both or in neither. */
+  private final Set<SeriesKey> locks;
+
+  private final Map<String, String> pools = new HashMap<>();
+  private int step;
+
+  WaitRows(Table table, int cap, Set<SeriesKey> locks) {
+    super(table, cap);
+    this.locks = locks;
+  }
+
+  @Override
+  Series get(SeriesKey fullKey) {
+    SeriesKey key = reduce(fullKey);
+    Series found = series.get(key);
+    if (found != null) {
+      return found;
+    }
+    if (series.size() >= cap && step < LAST_STEP) {
+      takeStep();
+      return get(fullKey);
+    }
+    SeriesKey lock = new SeriesKey(key.get(LOCK_CLASS), key.get(SITE));
+    if (locks.size() < cap / 2) {
+      locks.add(lock);
+    } else if (!locks.contains(lock)) {
+      String[] values = key.values.clone();
+      values[LOCK_CLASS] = SeriesKey.OTHER;
+      values[SITE] = SeriesKey.OTHER;
+      key = new SeriesKey(values);
+    }
+    return create(key);
+  }
+
+  private void takeStep() {
+    step++;
+    Map<SeriesKey, Series> before = series;
+    series = new HashMap<>();
+    before.forEach(
+        (key, row) -> {
+          Series present = series.putIfAbsent(reduce(key), row);
+          if (present != null) {
+            present.merge(row);
+          }
+        });
+  }
+
+  private SeriesKey reduce(SeriesKey key) {
+    if (step == 0) {
+      return key;
+    }
+    String[] values = key.values.clone();
+    values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
+    if (step >= 3) {
+      values[WAITER_STACK] = other(values[WAITER_STACK]);
+    }
+    if (table == Table.BLAME && step >= 2) {
+      values[OWNER] = step >= 6 ? other(values[OWNER]) : pool(values[OWNER]);
+      if (step >= 4) {
+        values[OWNER_STACK] = other(values[OWNER_STACK]);
+      }
+    }
+    return new SeriesKey(values);
+  }
+
+  /** What was not known stays so: unattributed time must not turn into an owner's. */
+  private static String other(String value) {
+    return value.isEmpty() ? value : SeriesKey.OTHER;
+  }
+
+  private String pool(String thread) {
+    String pool = pools.get(thread);
+    if (pool == null) {
+      pool =
+          thread.contains(SeriesKey.POOL_NUMBER)
+              ? thread
+              : LAST_NUMBER.matcher(thread).replaceFirst(SeriesKey.POOL_NUMBER);
+      if (pools.size() < cap) {
+        pools.put(thread, pool);
+      }
+    }
+    return pool;
+  }
+}

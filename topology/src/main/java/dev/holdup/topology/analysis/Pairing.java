@@ -1,0 +1,260 @@
+package dev.holdup.topology.analysis;
+
+import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.Hashes;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.End;
+import dev.holdup.event.TraceEvent.Opening;
+import dev.holdup.topology.store.Counter;
+import dev.holdup.wire.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Pairs begins with ends, for every format. Nested pairs have a stack per thread; keyed pairs may
+ * cross threads. No end time is ever made up: a begin whose end cannot come is abandoned and
+ * counted.
+ */
+public final class Pairing {
+  static final int MAX_DEPTH = 1024;
+  static final int MAX_OPEN = 16_384;
+
+  public interface Listener {
+    /** {@code depth} is -1 for a keyed pair. */
+    void closed(Opening begin, End end, long durationNanos, int depth, long childNanos);
+
+    void abandoned(Opening begin, long timeNanos);
+
+    void count(Counter counter, long amount);
+  }
+
+  private final Listener listener;
+  private final LongObjectHashMap<Track> tracks = new LongObjectHashMap<>();
+  private final Map<Long, Opening> keyed = new LinkedHashMap<>();
+  private int open;
+
+  /** The lists are those that {@link #save} filled. */
+  public Pairing(Listener listener, List<TraceEvent> begins, List<Long> childNanos) {
+    this.listener = listener;
+    for (int i = 0; i < begins.size(); i++) {
+      push((Opening) begins.get(i), childNanos.get(i));
+    }
+  }
+
+  public void begin(Opening begin) {
+    if (open == MAX_OPEN) {
+      evictOldest(begin.timeNanos());
+    }
+    push(begin, 0);
+  }
+
+  private void push(Opening begin, long childNanos) {
+    open++;
+    if (begin.key() != 0) {
+      Opening replaced = keyed.put(keyOf(begin.kind(), begin.key()), begin);
+      if (replaced != null) {
+        abandon(replaced, begin.timeNanos());
+      }
+      return;
+    }
+    long threadKey = begin.thread().key();
+    Track track = tracks.get(threadKey);
+    if (track == null) {
+      track = new Track();
+      tracks.put(threadKey, track);
+    }
+    if (track.size == MAX_DEPTH) {
+      // The outermost goes, or begins that never end would stop all pairing on this thread.
+      listener.count(Counter.EVICTED_BEGINS, 1);
+      abandon(track.removeOutermost(), begin.timeNanos());
+    }
+    track.push(begin, childNanos);
+  }
+
+  public void end(End end) {
+    if (end.key() != 0) {
+      Opening begin = keyed.remove(keyOf(end.kind(), end.key()));
+      if (begin == null) {
+        listener.count(Counter.UNMATCHED_ENDS, 1);
+      } else {
+        open--;
+        listener.closed(begin, end, duration(begin, end), -1, 0);
+      }
+      return;
+    }
+    Track track = tracks.get(end.thread().key());
+    int depth = track == null ? -1 : track.innermostFitting(end);
+    if (depth < 0) {
+      listener.count(Counter.UNMATCHED_ENDS, 1);
+      return;
+    }
+    while (track.size > depth + 1) {
+      abandon(track.pop(), end.timeNanos());
+    }
+    Opening begin = track.pop();
+    open--;
+    long durationNanos = duration(begin, end);
+    if (depth > 0) {
+      track.childNanos[depth - 1] += durationNanos;
+    }
+    listener.closed(
+        begin, end, durationNanos, depth, Math.min(track.childNanos[depth], durationNanos));
+  }
+
+  /**
+   * Counts a finished interval as a child of the thread's innermost open pair, if it lies within
+   * that, and returns its depth.
+   */
+  public int nest(ThreadRef thread, long startNanos, long durationNanos) {
+    Track track = open == 0 ? null : tracks.get(thread.key());
+    if (track == null || track.size == 0) {
+      return 0;
+    }
+    if (track.begins[track.size - 1].timeNanos() <= startNanos) {
+      track.childNanos[track.size - 1] += durationNanos;
+    }
+    return track.size;
+  }
+
+  /**
+   * After lost data, an end could close the wrong begin. With no thread, all threads are affected.
+   */
+  public void abandonAll(ThreadRef thread, long timeNanos) {
+    abandonIf(begin -> thread.isNone() || thread.isSameThread(begin.thread()), timeNanos);
+  }
+
+  /** Its keyed pairs stay, since another thread may close them. */
+  public void threadExited(ThreadRef thread, long timeNanos) {
+    Track track = tracks.remove(thread.key());
+    while (track != null && track.size > 0) {
+      abandon(track.pop(), timeNanos);
+    }
+  }
+
+  public int openCount() {
+    return open;
+  }
+
+  /** Lists the open begins, each thread's outermost first. */
+  public void save(List<Opening> begins, List<Long> childNanos) {
+    tracks.removeAll((threadKey, track) -> track.size == 0);
+    for (Track track : tracks()) {
+      for (int i = 0; i < track.size; i++) {
+        begins.add(track.begins[i]);
+        childNanos.add(track.childNanos[i]);
+      }
+    }
+    begins.addAll(keyed.values());
+    childNanos.addAll(Collections.nCopies(keyed.size(), 0L));
+  }
+
+  /** A quarter goes at once, so that the cost per begin stays constant. */
+  private void evictOldest(long timeNanos) {
+    List<Opening> begins = new ArrayList<>();
+    save(begins, new ArrayList<>());
+    long cutoffNanos =
+        begins.stream()
+            .mapToLong(Opening::timeNanos)
+            .sorted()
+            .skip(MAX_OPEN / 4)
+            .findFirst()
+            .orElseThrow();
+    int before = open;
+    abandonIf(begin -> begin.timeNanos() <= cutoffNanos, timeNanos);
+    listener.count(Counter.EVICTED_BEGINS, before - open);
+  }
+
+  private void abandonIf(Predicate<Opening> doomed, long timeNanos) {
+    if (open == 0) {
+      return;
+    }
+    List<Opening> abandoned = new ArrayList<>();
+    Predicate<Opening> collecting = begin -> doomed.test(begin) && abandoned.add(begin);
+    tracks().forEach(track -> track.removeIf(collecting));
+    keyed.values().removeIf(collecting);
+    abandoned.forEach(begin -> abandon(begin, timeNanos));
+  }
+
+  private List<Track> tracks() {
+    return Arrays.asList(tracks.values().toArray(Track.class));
+  }
+
+  private void abandon(Opening begin, long timeNanos) {
+    open--;
+    listener.count(Counter.UNCLOSED_BEGINS, 1);
+    listener.abandoned(begin, timeNanos);
+  }
+
+  private long duration(Opening begin, End end) {
+    if (end.timeNanos() < begin.timeNanos()) {
+      listener.count(Counter.REVERSED_PAIRS, 1);
+      return 0;
+    }
+    long nanos = end.timeNanos() - begin.timeNanos();
+    if (Long.compareUnsigned(nanos, Limits.MAX_NUMBER) > 0) {
+      listener.count(Counter.SHORTENED_VALUES, 1);
+      return Limits.MAX_NUMBER;
+    }
+    return nanos;
+  }
+
+  private static long keyOf(SpanKind kind, long key) {
+    return Hashes.combine(kind.ordinal(), key);
+  }
+
+  /** One thread's open begins, outermost first. */
+  private static final class Track {
+    Opening[] begins = new Opening[4];
+    long[] childNanos = new long[4];
+    int size;
+
+    void push(Opening begin, long children) {
+      if (size == begins.length) {
+        begins = Arrays.copyOf(begins, size * 2);
+        childNanos = Arrays.copyOf(childNanos, size * 2);
+      }
+      childNanos[size] = children;
+      begins[size++] = begin;
+    }
+
+    Opening pop() {
+      return begins[--size];
+    }
+
+    int innermostFitting(End end) {
+      int depth = size - 1;
+      while (depth >= 0
+          && !(begins[depth].kind() == end.kind()
+              && (end.name().isEmpty() || end.name().equals(begins[depth].name())))) {
+        depth--;
+      }
+      return depth;
+    }
+
+    Opening removeOutermost() {
+      Opening outermost = begins[0];
+      size--;
+      System.arraycopy(begins, 1, begins, 0, size);
+      System.arraycopy(childNanos, 1, childNanos, 0, size);
+      return outermost;
+    }
+
+    void removeIf(Predicate<Opening> doomed) {
+      int kept = 0;
+      for (int i = 0; i < size; i++) {
+        if (!doomed.test(begins[i])) {
+          childNanos[kept] = childNanos[i];
+          begins[kept++] = begins[i];
+        }
+      }
+      size = kept;
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.holdup.topology.job;
+
+import dev.holdup.avro.TraceBatch;
+import dev.holdup.kafka.Cluster;
+import dev.holdup.kafka.Topics;
+import dev.holdup.kafka.WireFormat;
+import dev.holdup.topology.store.StoreReader;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StoreQueryParameters;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
+import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+
+/** One instance of the streaming job. */
+public final class HoldupJob implements Closeable {
+  /** The one store. It is partitioned like the input topics, by source id. */
+  public static final String STORE = "state";
+
+  private static final String INPUT = "input";
+  private static final String ANALYSIS = "analysis";
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(20);
+
+  private final KafkaStreams streams;
+  private final int partitions;
+  private final CompletableFuture<Void> running = new CompletableFuture<>();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+  private HoldupJob(KafkaStreams streams, int partitions) {
+    this.streams = streams;
+    this.partitions = partitions;
+    streams.setUncaughtExceptionHandler(
+        cause -> {
+          failure.complete(cause);
+          running.completeExceptionally(cause);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+    streams.setStateListener(
+        (state, before) -> {
+          if (state == KafkaStreams.State.RUNNING) {
+            running.complete(null);
+          } else if (state == KafkaStreams.State.ERROR) {
+            failure.complete(new JobException("the Kafka Streams client has died", null));
+          }
+        });
+  }
+
+  /**
+   * Creates missing topics, registers the schemas and starts the job, without waiting for its
+   * tasks.
+   *
+   * @throws JobException if Kafka cannot be reached, or the topics do not fit
+   */
+  public static HoldupJob start(Cluster cluster, JobSettings settings) {
+    int partitions = TopicSetup.ensure(cluster, settings);
+    cluster
+        .topics()
+        .inputs()
+        .forEach(
+            topic -> WireFormat.prefix(cluster.registry(), topic, TraceBatch.getClassSchema()));
+    HoldupJob job =
+        new HoldupJob(
+            new KafkaStreams(
+                topology(cluster, settings, partitions),
+                new StreamsConfig(properties(cluster, settings, partitions))),
+            partitions);
+    job.streams.start();
+    return job;
+  }
+
+  private static Topology topology(Cluster cluster, JobSettings settings, int partitions) {
+    Topics topics = cluster.topics();
+    Map<Topics.Output, byte[]> prefixes = new EnumMap<>(Topics.Output.class);
+    long heapBudgetBytes = Runtime.getRuntime().maxMemory() / 4 / partitions;
+    KeyValueBytesStoreSupplier store =
+        settings.inMemory()
+            ? Stores.inMemoryKeyValueStore(STORE)
+            : Stores.persistentKeyValueStore(STORE);
+    // Most writes replace a value, and compaction leaves the active segment alone: small ones keep
+    // a restore short.
+    Map<String, String> changelog =
+        Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20));
+    Topology topology =
+        new Topology()
+            .addSource(
+                INPUT,
+                new StringDeserializer(),
+                new ByteArrayDeserializer(),
+                topics.inputs().toArray(String[]::new))
+            .addProcessor(
+                ANALYSIS,
+                () -> new TraceProcessor(cluster, settings, prefixes, heapBudgetBytes),
+                INPUT)
+            .addStateStore(
+                Stores.keyValueStoreBuilder(store, Serdes.Bytes(), Serdes.ByteArray())
+                    .withLoggingEnabled(changelog),
+                ANALYSIS)
+            .addStateStore(new BeforeCommit.Builder(), ANALYSIS);
+    for (Topics.Output output : Topics.Output.values()) {
+      prefixes.put(
+          output, WireFormat.prefix(cluster.registry(), topics.output(output), output.schema()));
+      topology.addSink(
+          output.name(),
+          topics.output(output),
+          new StringSerializer(),
+          new ByteArraySerializer(),
+          ANALYSIS);
+    }
+    return topology;
+  }
+
+  private static Map<String, Object> properties(
+      Cluster cluster, JobSettings settings, int partitions) {
+    Map<String, Object> own = new HashMap<>();
+    own.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.topics().applicationId());
+    own.put(StreamsConfig.STATE_DIR_CONFIG, settings.stateDirectory().toString());
+    own.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    own.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) settings.replicationFactor());
+    own.put(
+        StreamsConfig.NUM_STREAM_THREADS_CONFIG,
+        Math.min(partitions, Runtime.getRuntime().availableProcessors()));
+    // No result depends on the order between topics, and waiting for empty ones is costly.
+    own.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
+    // Queries see only committed data, and a crash keeps the local store.
+    own.put("enable.transactional.statestores", true);
+    own.put("default.interactive.query.isolation.level", "READ_COMMITTED");
+    own.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+    own.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
+    own.put(StreamsConfig.POLL_MS_CONFIG, 25);
+    own.put(StreamsConfig.RETRY_BACKOFF_MS_CONFIG, 20);
+    // Waiting out a broker that is down is better than dying.
+    own.put(StreamsConfig.TASK_TIMEOUT_MS_CONFIG, TimeUnit.HOURS.toMillis(1));
+    own.put(StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");
+    own.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
+    Map<String, Object> properties = cluster.clientProperties(own);
+    properties.putAll(settings.streamsProperties());
+    return properties;
+  }
+
+  public KafkaStreams streams() {
+    return streams;
+  }
+
+  public int partitions() {
+    return partitions;
+  }
+
+  /** Completes when the instance first has its tasks restored and running. */
+  public CompletableFuture<Void> running() {
+    return running;
+  }
+
+  /** Completes with the cause if the instance dies. */
+  public CompletableFuture<Throwable> failure() {
+    return failure;
+  }
+
+  /**
+   * An interactive query on this instance's copy of a partition. It and the reader throw Kafka's
+   * {@code InvalidStateStoreException} when that copy is not here or not ready.
+   *
+   * @param stale admits a standby or restoring copy
+   */
+  public StoreReader reader(int partition, boolean stale) {
+    StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> query =
+        StoreQueryParameters.fromNameAndType(
+                STORE, QueryableStoreTypes.<Bytes, byte[]>keyValueStore())
+            .withPartition(partition);
+    return new StoreReader(
+        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)));
+  }
+
+  @Override
+  public void close() {
+    streams.close(CLOSE_TIMEOUT);
+  }
+}

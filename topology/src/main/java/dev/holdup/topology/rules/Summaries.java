@@ -1,0 +1,101 @@
+package dev.holdup.topology.rules;
+
+import dev.holdup.avro.Alert;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** One sentence to act on for each incident. */
+final class Summaries {
+  private Summaries() {}
+
+  static String of(Incident incident) {
+    Alert alert = incident.alert;
+    String what = incident.stored.getWhat();
+    double magnitude = incident.stored.getWorstMagnitude();
+    String worst = DurationText.of(alert.getWorstNanos());
+    String upTo = alert.getCount() > 1 ? "up to " + worst : worst;
+    String who = threads(alert);
+    String times = alert.getCount() > 1 ? ", " + alert.getCount() + " times" : "";
+    String sentence =
+        switch (incident.rule) {
+          case LONG_MONITOR_WAIT, LONG_LOCK_PARK, LONG_PARK ->
+              who + " waited " + upTo + " for " + what;
+          case LONG_PINNED ->
+              who + " stayed pinned to a carrier thread for " + upTo + " in " + what;
+          case LOCK_CONTENTION ->
+              "Threads spent "
+                  + DurationText.of((long) magnitude)
+                  + " within 10 s blocked on "
+                  + what;
+          case STUCK_THREAD ->
+              who
+                  + (alert.getThreads().size() > 1 ? " have" : " has")
+                  + " been stuck for "
+                  + upTo
+                  + " waiting for "
+                  + what;
+          case DEADLOCK ->
+              "Deadlock: "
+                  + alert.getCycle().stream()
+                      .limit(4)
+                      .map(
+                          edge ->
+                              edge.getThread()
+                                  + " waits for "
+                                  + edge.getLockClass()
+                                  + " held by "
+                                  + edge.getOwner())
+                      .collect(Collectors.joining(", and "));
+          case PARK_OVERSLEEP -> who + " woke " + upTo + " after the deadline of a park on " + what;
+          case PARK_SPIN ->
+              who
+                  + " parked "
+                  + (long) magnitude
+                  + " times in a second without sleeping on "
+                  + what
+                  + "; look for an interrupt flag left set or a tiny timeout";
+          case SLOW_WAKEUP -> who + " stayed parked " + upTo + " after being unparked from " + what;
+          case PARK_OUTLIER ->
+              who + " waited " + upTo + " for " + what + ", at least ten times the usual p99";
+          case LONG_GC_PAUSE -> what + " stopped all threads for " + upTo + times;
+          case LONG_SAFEPOINT -> "Safepoint " + what + " stopped all threads for " + upTo + times;
+          case GC_OVERHEAD ->
+              String.format(
+                  Locale.ROOT,
+                  "GC pauses and allocation stalls took %.1f%% of %s",
+                  magnitude,
+                  what);
+          case CODE_CACHE_FULL ->
+              "The code cache ("
+                  + what
+                  + ") filled up"
+                  + times
+                  + ", which stops compilation; raise -XX:ReservedCodeCacheSize";
+          case TRACE_ASSERT -> "An assertion failed" + times + ": " + what;
+          case WORKQUEUE_STALL -> "Work item " + what + " for " + upTo + times;
+          case DATA_LOSS ->
+              "Events were lost" + times + " (" + what + "), so totals are lower bounds";
+          case SOURCE_SILENT -> what + " has sent nothing for " + worst;
+        };
+    String held =
+        alert.getOwner().isEmpty()
+            ? ""
+            : "; "
+                + alert.getOwner()
+                + (incident.rule == Rule.STUCK_THREAD ? " holds it" : " held it");
+    return sentence
+        + held
+        + (alert.getExplanation().isEmpty()
+            ? ""
+            : "; " + alert.getExplanation() + " covers most of it");
+  }
+
+  private static String threads(Alert alert) {
+    int count = alert.getThreads().size();
+    return count == 0
+        ? "A thread"
+        : count == 1
+            ? alert.getThreads().get(0)
+            : count + (count == Incident.MAX_THREADS ? " or more threads" : " threads");
+  }
+}

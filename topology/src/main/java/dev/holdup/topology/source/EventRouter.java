@@ -1,0 +1,377 @@
+package dev.holdup.topology.source;
+
+import dev.holdup.avro.CompilationResult;
+import dev.holdup.avro.EnterReason;
+import dev.holdup.avro.GcMode;
+import dev.holdup.avro.Outcome;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.avro.ThreadChangeType;
+import dev.holdup.avro.store.StoredAnalysis;
+import dev.holdup.event.FinishedSpan;
+import dev.holdup.event.Stack;
+import dev.holdup.event.Task;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.Allocation;
+import dev.holdup.event.TraceEvent.Begin;
+import dev.holdup.event.TraceEvent.CodeCache;
+import dev.holdup.event.TraceEvent.CodeSweep;
+import dev.holdup.event.TraceEvent.Compilation;
+import dev.holdup.event.TraceEvent.CompilerPhase;
+import dev.holdup.event.TraceEvent.Deoptimization;
+import dev.holdup.event.TraceEvent.End;
+import dev.holdup.event.TraceEvent.Gap;
+import dev.holdup.event.TraceEvent.GcBegin;
+import dev.holdup.event.TraceEvent.GcInterval;
+import dev.holdup.event.TraceEvent.HeapSize;
+import dev.holdup.event.TraceEvent.Interval;
+import dev.holdup.event.TraceEvent.LockRelease;
+import dev.holdup.event.TraceEvent.Marker;
+import dev.holdup.event.TraceEvent.Opening;
+import dev.holdup.event.TraceEvent.SampleEnd;
+import dev.holdup.event.TraceEvent.ThreadChange;
+import dev.holdup.event.TraceEvent.Unpark;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.analysis.AllocationAnalysis;
+import dev.holdup.topology.analysis.CompilerAnalysis;
+import dev.holdup.topology.analysis.GcAnalysis;
+import dev.holdup.topology.analysis.Pairing;
+import dev.holdup.topology.analysis.Readings;
+import dev.holdup.topology.rules.Breach;
+import dev.holdup.topology.rules.Incidents;
+import dev.holdup.topology.rules.LongPauses;
+import dev.holdup.topology.rules.Rule;
+import dev.holdup.topology.rules.Subject;
+import dev.holdup.topology.store.Counter;
+import dev.holdup.topology.store.Keys;
+import dev.holdup.topology.store.Values;
+import dev.holdup.topology.waits.WaitAnalysis;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Hands each of a lane's events to pairing or to its analysis, and records every finished span. */
+final class EventRouter implements Pairing.Listener {
+  private final Lane lane;
+  private final Task task;
+  private final Pairing pairing;
+  private final WaitAnalysis waits;
+  private final GcAnalysis gc;
+  private final CompilerAnalysis compiler;
+  private final AllocationAnalysis allocation;
+
+  EventRouter(
+      Lane lane,
+      Task task,
+      Workspace workspace,
+      Keys keys,
+      LongPauses pauses,
+      StoredAnalysis stored) {
+    Values values = workspace.values();
+    this.lane = lane;
+    this.task = task;
+    waits = new WaitAnalysis(lane, workspace.sites(), values, keys, stored.getWaits());
+    gc = new GcAnalysis(lane, pauses, lane::fromNanos, stored.getGcProcesses());
+    compiler = new CompilerAnalysis(lane, values.nestedEvents(stored.getCompilerEvents()));
+    allocation = new AllocationAnalysis(lane, values, keys, stored.getTrackedAllocations());
+    pairing =
+        new Pairing(
+            this, values.nestedEvents(stored.getOpenPairs()), stored.getOpenPairChildNanos());
+  }
+
+  static StoredAnalysis empty() {
+    return new StoredAnalysis(
+        Values.nest(List.of()),
+        List.of(),
+        Incidents.empty(),
+        WaitAnalysis.empty(),
+        List.of(),
+        Values.nest(List.of()),
+        0L);
+  }
+
+  void route(TraceEvent event) {
+    waits.advanceTo(event.timeNanos());
+    if (event instanceof Begin begin) {
+      pairing.begin(begin);
+    } else if (event instanceof End end) {
+      pairing.end(end);
+    } else if (event instanceof Wait wait) {
+      finished(wait, wait.durationNanos(), wait.kind(), wait.lockClass(), wait.stack());
+      waits.finished(wait);
+    } else if (event instanceof GcInterval span) {
+      finished(span, span.durationNanos(), span.kind(), span.name(), Stack.EMPTY);
+      gc.add(span);
+    } else {
+      routeRare(event);
+    }
+  }
+
+  private void routeRare(TraceEvent event) {
+    if (event instanceof Interval span) {
+      finished(span, span.durationNanos(), span.kind(), span.name(), span.stack());
+      analysePlain(span);
+    } else if (event instanceof Opening begin) {
+      pairing.begin(begin);
+      if (begin instanceof WaitBegin wait) {
+        waits.opened(wait);
+      }
+    } else if (event instanceof LockRelease release) {
+      waits.released(release);
+    } else if (event instanceof Unpark unpark) {
+      waits.unparked(unpark);
+    } else if (event instanceof WaitSample sample) {
+      waits.sampled(sample);
+    } else if (event instanceof SampleEnd end) {
+      waits.roundEnded(end);
+    } else if (event instanceof Marker marker) {
+      Readings.marker(lane, marker);
+    } else if (event instanceof HeapSize heap) {
+      Readings.heap(lane, heap);
+    } else if (event instanceof Allocation change) {
+      allocation.add(change);
+    } else if (event instanceof ThreadChange change) {
+      threadChanged(change);
+    } else if (event instanceof Gap gap) {
+      gap(gap);
+    } else {
+      routeCompiler(event);
+    }
+  }
+
+  private void routeCompiler(TraceEvent event) {
+    if (event instanceof Compilation compilation) {
+      finished(
+          event,
+          compilation.durationNanos(),
+          SpanKind.COMPILATION,
+          compilation.method(),
+          Stack.EMPTY);
+      compiler.compilation(compilation);
+    } else if (event instanceof CodeSweep sweep) {
+      finished(event, sweep.durationNanos(), SpanKind.CODE_SWEEP, "code cache sweep", Stack.EMPTY);
+      compiler.sweep(sweep);
+    } else if (event instanceof Deoptimization deoptimization) {
+      compiler.deoptimization(deoptimization);
+    } else if (event instanceof CodeCache cache) {
+      compiler.codeCache(cache);
+    } else {
+      if (event instanceof CompilerPhase phase) {
+        finished(event, phase.durationNanos(), SpanKind.COMPILER_PHASE, phase.phase(), Stack.EMPTY);
+      }
+      compiler.detail(event);
+    }
+  }
+
+  private void threadChanged(ThreadChange change) {
+    if (task == Task.THREAD) {
+      Readings.thread(lane, change);
+    }
+    if (change.change() == ThreadChangeType.EXITED) {
+      pairing.threadExited(change.thread(), change.timeNanos());
+    }
+  }
+
+  private void gap(Gap gap) {
+    pairing.abandonAll(gap.thread(), gap.timeNanos());
+    if (task == Task.MARKERS) {
+      lane.count(Counter.GAPS, 1);
+      lane.count(Counter.LOST_EVENTS, Math.max(0, gap.lostEvents()));
+      String cause = gap.cause().isEmpty() ? "the recording has a gap" : gap.cause();
+      lane.incidents()
+          .report(
+              new Breach(Rule.DATA_LOSS, Subject.named("recording"), gap.timeNanos(), 0)
+                  .describedAs(cause));
+    }
+  }
+
+  /** Batches were lost between the producer and here. */
+  void missed(long events, long timeNanos) {
+    pairing.abandonAll(ThreadRef.NONE, timeNanos);
+    lane.count(Counter.MISSING_EVENTS, events);
+    String topic = task.name().toLowerCase(Locale.ROOT) + " topic";
+    lane.incidents()
+        .report(
+            new Breach(Rule.DATA_LOSS, Subject.named(topic), timeNanos, 0)
+                .describedAs("they never reached the " + topic));
+  }
+
+  private void finished(
+      TraceEvent event, long durationNanos, SpanKind kind, String name, Stack stack) {
+    int depth = pairing.nest(event.thread(), event.timeNanos() - durationNanos, durationNanos);
+    lane.span(
+        new FinishedSpan(
+            event.timeNanos(), event.thread(), durationNanos, kind, name, stack, depth, 0));
+  }
+
+  @Override
+  public void closed(Opening opening, End end, long durationNanos, int depth, long childNanos) {
+    if (opening instanceof Begin begin) {
+      lane.span(
+          new FinishedSpan(
+              end.timeNanos(),
+              begin.thread(),
+              durationNanos,
+              begin.kind(),
+              begin.name(),
+              begin.stack(),
+              depth,
+              childNanos));
+      if (begin.kind() != SpanKind.CALL || end.outcome() != Outcome.UNKNOWN) {
+        analysePlain(
+            new Interval(
+                end.timeNanos(),
+                begin.thread(),
+                durationNanos,
+                begin.kind(),
+                begin.name(),
+                begin.stack()));
+        countOutcome(end, EnterReason.NO_WAIT, durationNanos);
+      }
+    } else {
+      closedOther(opening, end, durationNanos, depth, childNanos);
+    }
+  }
+
+  private void closedOther(
+      Opening opening, End end, long durationNanos, int depth, long childNanos) {
+    Stack stack = opening instanceof WaitBegin wait ? wait.stack() : Stack.EMPTY;
+    lane.span(
+        new FinishedSpan(
+            end.timeNanos(),
+            opening.thread(),
+            durationNanos,
+            opening.kind(),
+            opening.name(),
+            stack,
+            depth,
+            childNanos));
+    if (opening instanceof WaitBegin wait) {
+      waits.closed(wait, end, durationNanos);
+      countOutcome(end, wait.reason(), durationNanos);
+    } else if (opening instanceof GcBegin begin) {
+      gc.add(
+          new GcInterval(
+              end.timeNanos(),
+              begin.thread(),
+              durationNanos,
+              begin.kind(),
+              begin.name(),
+              begin.collector(),
+              begin.cause(),
+              begin.level(),
+              begin.mode()));
+    }
+  }
+
+  /**
+   * A plain span can be of any kind. It gets that kind's analysis, with nothing known beyond its
+   * name.
+   */
+  private void analysePlain(Interval span) {
+    SpanKind kind = span.kind();
+    switch (Task.of(kind)) {
+      case MONITOR ->
+          waits.finished(
+              new Wait(
+                  span.timeNanos(),
+                  span.thread(),
+                  span.durationNanos(),
+                  kind,
+                  span.name(),
+                  0,
+                  span.stack(),
+                  -1,
+                  ThreadRef.NONE));
+      case GC ->
+          gc.add(
+              new GcInterval(
+                  span.timeNanos(),
+                  span.thread(),
+                  span.durationNanos(),
+                  kind,
+                  span.name(),
+                  "",
+                  "",
+                  kind == SpanKind.GC_PHASE ? 1 : 0,
+                  GcMode.PAUSED));
+      case COMPILER -> {
+        if (kind == SpanKind.COMPILATION) {
+          lane.at(span.timeNanos())
+              .series(Table.COMPILATION, span.name(), "0", CompilationResult.SUCCEEDED.name())
+              .add(span.durationNanos());
+        }
+      }
+      case WORKQUEUE -> {
+        if (lane.thresholds().fires(Rule.WORKQUEUE_STALL, span.durationNanos())) {
+          lane.incidents()
+              .report(
+                  new Breach(
+                          Rule.WORKQUEUE_STALL,
+                          Subject.named(span.name()),
+                          span.timeNanos(),
+                          span.durationNanos())
+                      .describedAs(
+                          span.name()
+                              + (kind == SpanKind.WORK_RUN ? " ran" : " waited in its queue"))
+                      .on(span.thread(), span.stack().frames()));
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private void countOutcome(End end, EnterReason reason, long durationNanos) {
+    if (end.outcome() != Outcome.UNKNOWN || reason != EnterReason.NO_WAIT) {
+      lane.at(end.timeNanos())
+          .series(Table.OUTCOME, end.kind().name(), reason.name(), end.outcome().name())
+          .add(durationNanos);
+    }
+  }
+
+  @Override
+  public void abandoned(Opening begin, long timeNanos) {
+    if (begin instanceof WaitBegin wait) {
+      waits.abandoned(wait, timeNanos);
+    }
+  }
+
+  @Override
+  public void count(Counter counter, long amount) {
+    lane.count(counter, amount);
+  }
+
+  void batchEnded(long watermarkNanos, boolean ended) {
+    waits.batchEnded(watermarkNanos);
+    gc.advanceTo(watermarkNanos);
+    if (ended) {
+      compiler.sourceEnded();
+    }
+  }
+
+  int openPairs() {
+    return pairing.openCount();
+  }
+
+  int handoffs() {
+    return waits.handoffs();
+  }
+
+  /** Leaves the incidents to the caller. */
+  StoredAnalysis save() {
+    List<Opening> begins = new ArrayList<>();
+    List<Long> childNanos = new ArrayList<>();
+    pairing.save(begins, childNanos);
+    return new StoredAnalysis(
+        Values.nest(begins),
+        childNanos,
+        Incidents.empty(),
+        waits.save(),
+        gc.save(),
+        Values.nest(compiler.save()),
+        allocation.save());
+  }
+}

@@ -1,0 +1,7 @@
+package dev.holdup.topology.source;
+
+import dev.holdup.topology.store.Values;
+import dev.holdup.topology.waits.WaitSites;
+
+/** What all the lanes of one partition share. */
+record Workspace(Values values, Outputs outputs, WaitSites sites) {}

@@ -1,0 +1,77 @@
+package dev.holdup.topology.store;
+
+import dev.holdup.topology.aggregate.Table;
+
+/** What the job counts in a source's {@code quality}. Readers add counters of their own. */
+public enum Counter {
+  EVENTS("events", "Events counted."),
+  DUPLICATE_EVENTS("duplicateEvents", "Events that had been counted before, and were skipped."),
+  UNMATCHED_ENDS("unmatchedEnds", "Ends with no open begin. They make no span."),
+  UNCLOSED_BEGINS("unclosedBegins", "Begins whose end never came. They make no span."),
+  EVICTED_BEGINS(
+      "evictedBegins",
+      "The oldest open begins, given up at the cap on open pairs or on nesting. They are among the unclosed."),
+  REVERSED_PAIRS(
+      "reversedPairs", "Ends that were earlier than their begin. The span's duration is 0."),
+  GAPS("gaps", "Places where the recording says that it lost data."),
+  LOST_EVENTS("lostEvents", "Events lost in those gaps, where their number is known."),
+  MISSING_EVENTS("missingEvents", "Events that were published but never arrived."),
+  SHORTENED_VALUES("shortenedValues", "Names, stacks and numbers that were cut to their limit."),
+  DROPPED_STACKS(
+      "droppedStacks", "Uses of a stack that was not kept, because the source has too many."),
+  DROPPED_NOTES(
+      "droppedNotes",
+      "Readers' counters and statements that were not kept, because the source has too many."),
+  TRUNCATED_BLAME(
+      "truncatedBlame",
+      "Waits that began before the oldest hand-off still known. That part is unattributed."),
+  UNWATCHED_WAITS(
+      "unwatchedWaits",
+      "Waits that some rule did not see, because it was following too many threads, locks or sites."),
+  UNWATCHED_PAUSES(
+      "unwatchedPauses",
+      "Pauses that gc_overhead did not see, because it was following too many processes."),
+  FOLDED_BREACHES(
+      "foldedBreaches",
+      "Breaches that went to an \"(other)\" incident, because the source has too many."),
+  ORPHAN_COMPILER_EVENTS(
+      "orphanCompilerEvents",
+      "Phases, failures and inlining decisions whose compilation was not recorded. They count, with no method."),
+  UNSIZED_FREES(
+      "unsizedFrees", "Finalizations with no size and no known creation. They free 0 bytes."),
+  UNTRACKED_OBJECTS(
+      "untrackedObjects",
+      "Creations whose address was not remembered, because too many objects are live."),
+  FOLDED_SPANS(
+      "foldedSpans",
+      "Spans that count under the name \"(other)\", because there were too many names."),
+  FOLDED_WAITS(
+      "foldedWaits", "Waits whose thread, stack or lock was folded into a pool or \"(other)\"."),
+  FOLDED_SHARES("foldedShares", "Owners' shares that were folded in the same way."),
+  FOLDED_VALUES("foldedValues", "Values of all other tables that count under \"(other)\".");
+
+  private final String label;
+  private final String meaning;
+
+  Counter(String label, String meaning) {
+    this.label = label;
+    this.meaning = meaning;
+  }
+
+  public String label() {
+    return label;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  static Counter foldedIn(Table table) {
+    return switch (table) {
+      case SPAN -> FOLDED_SPANS;
+      case WAIT -> FOLDED_WAITS;
+      case BLAME -> FOLDED_SHARES;
+      default -> FOLDED_VALUES;
+    };
+  }
+}

@@ -1,0 +1,208 @@
+package dev.holdup.topology.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdup.avro.store.OpenWindow;
+import dev.holdup.avro.store.StoredWindows;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.DigestCodec;
+import dev.holdup.wire.AvroInput;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one lane's aggregates in the store.
+ *
+ * <p>Events add to a <i>delta</i> on the heap. At a commit, the delta of a window that is still
+ * open becomes a <i>journal</i> entry, so the cost of a commit follows what happened since the last
+ * one. When the watermark passes a window it is <i>sealed</i>: its entries merge into its digest. A
+ * late event makes a new delta, and the window is sealed again. Any write marks the nodes above it
+ * <i>stale</i>; one is summed from its children when the watermark has passed it.
+ */
+public final class WindowWriter {
+  /** A live JVM delivers its events up to a second late; waiting spares a second revision. */
+  private static final long GRACE_NANOS = 2_000_000_000L;
+
+  private static final int MAX_JOURNAL_ENTRIES = 200;
+  private static final int MAX_DELTAS = 256;
+
+  /** Is told of a window's digest, and of the part that is new since it was last sealed. */
+  public interface SealListener {
+    void sealed(long window, Digest whole, Digest added);
+  }
+
+  private final Values values;
+  private final Keys keys;
+  private final StoredWindows state;
+  private final Map<Long, Digest> deltas = new HashMap<>();
+  private final Map<Long, Integer> journalEntries = new TreeMap<>();
+  private final List<TreeSet<Long>> stale = new ArrayList<>();
+  private final TreeSet<Long> days;
+  private @Nullable Digest current;
+  private long currentStartNanos;
+
+  public WindowWriter(Values values, Keys keys, StoredWindows state) {
+    this.values = values;
+    this.keys = keys;
+    this.state = state;
+    state.getOpen().forEach(open -> journalEntries.put(open.getWindow(), open.getEntries()));
+    state.getStale().forEach(nodes -> stale.add(new TreeSet<>(nodes)));
+    days = new TreeSet<>(state.getDays());
+  }
+
+  public static StoredWindows empty() {
+    return new StoredWindows(
+        0L,
+        List.of(),
+        Collections.nCopies(Level.ALL.length - 1, List.of()),
+        List.of(),
+        Long.MAX_VALUE,
+        Long.MIN_VALUE,
+        Long.MIN_VALUE,
+        0);
+  }
+
+  /** The delta of the window that holds this time, or of the oldest that has not expired. */
+  public Digest at(long timeNanos) {
+    if (current == null
+        || Long.compareUnsigned(timeNanos - currentStartNanos, Level.WINDOW_NANOS) >= 0) {
+      long window = Level.windowAt(timeNanos);
+      currentStartNanos = window * Level.WINDOW_NANOS;
+      current =
+          deltas.computeIfAbsent(
+              Math.max(window, state.getOldestWindow()), unused -> new Digest(Digest.WINDOW_ROWS));
+    }
+    return current;
+  }
+
+  /** Whether so many windows have deltas that they should be written before the next commit. */
+  public boolean isFull() {
+    return deltas.size() > MAX_DELTAS;
+  }
+
+  public StoredWindows save(long watermarkNanos, boolean ended, SealListener listener) {
+    long firstOpen = ended ? Long.MAX_VALUE : Level.windowAt(watermarkNanos - GRACE_NANOS);
+    state.setSequence(state.getSequence() + 1);
+    TreeSet<Long> windows = new TreeSet<>(deltas.keySet());
+    windows.addAll(journalEntries.keySet());
+    for (long window : windows) {
+      Digest delta = deltas.get(window);
+      int entries = journalEntries.getOrDefault(window, 0);
+      if (delta != null) {
+        noteWritten(window, delta);
+      }
+      if (window < firstOpen || entries >= MAX_JOURNAL_ENTRIES) {
+        seal(window, delta != null ? delta : new Digest(Digest.WINDOW_ROWS), entries, listener);
+      } else if (delta != null) {
+        values.put(keys.of(Keys.Kind.JOURNAL, window, entries), state.getSequence(), delta);
+        journalEntries.put(window, entries + 1);
+      }
+    }
+    deltas.clear();
+    current = null;
+    rollUpBefore(firstOpen);
+    List<OpenWindow> open = new ArrayList<>();
+    journalEntries.forEach((window, entries) -> open.add(new OpenWindow(window, entries)));
+    state.setOpen(open);
+    state.setStale(stale.stream().map(List::copyOf).toList());
+    state.setDays(List.copyOf(days));
+    return state;
+  }
+
+  /**
+   * Deletes each digest whose parent ends before this time. Days stay, as they make the lifetime
+   * total.
+   */
+  public void expireBefore(long timeNanos) {
+    long window = Level.MINUTE.firstWindow(Level.MINUTE.nodeOf(Level.windowAt(timeNanos)));
+    if (window <= Math.max(state.getOldestWindow(), state.getFirstWindow())) {
+      return;
+    }
+    state.setOldestWindow(window);
+    values.deleteRange(keys.of(Keys.Kind.JOURNAL), keys.of(Keys.Kind.JOURNAL, window));
+    for (Level parent : Arrays.copyOfRange(Level.ALL, 1, Level.ALL.length)) {
+      Level level = parent.below();
+      long firstKept = level.nodeOf(parent.firstWindow(parent.nodeOf(window)));
+      values.deleteRange(
+          keys.of(Keys.Kind.DIGEST, level.ordinal()),
+          Keys.lastWith(digestKey(level, firstKept - 1)));
+    }
+  }
+
+  private void noteWritten(long window, Digest delta) {
+    state.setFirstWindow(Math.min(state.getFirstWindow(), window));
+    state.setLastWindow(Math.max(state.getLastWindow(), window));
+    state.setTables(state.getTables() | delta.tableBits());
+    for (int level = 1; level < Level.ALL.length; level++) {
+      stale.get(level - 1).add(Level.ALL[level].nodeOf(window));
+    }
+    days.add(Level.DAY.nodeOf(window));
+  }
+
+  private void seal(long window, Digest added, int entries, SealListener listener) {
+    for (int entry = 0; entry < entries; entry++) {
+      byte[] key = keys.of(Keys.Kind.JOURNAL, window, entry);
+      merge(requireNonNull(values.get(key)), added);
+      values.delete(key);
+    }
+    journalEntries.remove(window);
+    byte[] key = digestKey(Level.WINDOW, window);
+    byte[] earlier = values.get(key);
+    Digest whole = added;
+    if (earlier != null) {
+      whole = new Digest(Digest.WINDOW_ROWS);
+      merge(earlier, whole);
+      whole.merge(added);
+    }
+    values.put(key, state.getSequence(), whole);
+    listener.sealed(window, whole, added);
+  }
+
+  private void rollUpBefore(long firstOpen) {
+    for (int index = 1; index < Level.ALL.length; index++) {
+      Level level = Level.ALL[index];
+      TreeSet<Long> nodes = stale.get(index - 1);
+      while (!nodes.isEmpty() && level.lastWindow(nodes.first()) < firstOpen) {
+        rollUp(level, nodes.first());
+        nodes.pollFirst();
+      }
+    }
+  }
+
+  private void rollUp(Level level, long node) {
+    Level below = level.below();
+    long first = below.nodeOf(Math.max(level.firstWindow(node), state.getFirstWindow()));
+    long last = below.nodeOf(Math.min(level.lastWindow(node), state.getLastWindow()));
+    List<byte[]> children = new ArrayList<>();
+    for (long child = first; child <= last; child++) {
+      byte[] value = values.get(digestKey(below, child));
+      if (value != null) {
+        children.add(value);
+      }
+    }
+    if (children.size() == 1) {
+      values.put(digestKey(level, node), children.get(0));
+      return;
+    }
+    Digest sum = new Digest(Digest.ROLLUP_ROWS);
+    children.forEach(child -> merge(child, sum));
+    values.put(digestKey(level, node), state.getSequence(), sum);
+  }
+
+  private void merge(byte[] value, Digest target) {
+    AvroInput in = ValueReader.open(value);
+    DigestCodec.readSequence(in);
+    values.digests().mergeTables(in, DigestCodec.ALL_TABLES, target);
+  }
+
+  private byte[] digestKey(Level level, long node) {
+    return keys.of(Keys.Kind.DIGEST, level.ordinal(), node);
+  }
+}

@@ -1,0 +1,262 @@
+package dev.holdup.topology.waits;
+
+import dev.holdup.avro.Outcome;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.avro.store.HandoffType;
+import dev.holdup.avro.store.StoredWaits;
+import dev.holdup.event.Hashes;
+import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.End;
+import dev.holdup.event.TraceEvent.LockRelease;
+import dev.holdup.event.TraceEvent.SampleEnd;
+import dev.holdup.event.TraceEvent.Unpark;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.analysis.Findings;
+import dev.holdup.topology.rules.Breach;
+import dev.holdup.topology.rules.Rule;
+import dev.holdup.topology.store.Counter;
+import dev.holdup.topology.store.Keys;
+import dev.holdup.topology.store.Values;
+import java.util.List;
+
+/**
+ * Takes one lane's waits, parks and evidence of owners to blame, to the aggregates and to the
+ * rules.
+ */
+public final class WaitAnalysis {
+  private final Findings findings;
+  private final WaitSites sites;
+  private final HandoffLog log;
+  private final Blame blame;
+  private final BlockedThreads blocked;
+  private final LockLoads loads;
+  private final ParkRules parks;
+  private long latestWaitNanos = Long.MIN_VALUE / 2;
+
+  public WaitAnalysis(
+      Findings findings, WaitSites sites, Values values, Keys keys, StoredWaits stored) {
+    this.findings = findings;
+    this.sites = sites;
+    this.log = new HandoffLog(values, keys, stored);
+    this.blame = new Blame(log);
+    this.blocked = new BlockedThreads(findings, sites, stored);
+    this.loads = new LockLoads(findings, stored);
+    this.parks = new ParkRules(findings, stored);
+  }
+
+  public static StoredWaits empty() {
+    return new StoredWaits(
+        0L, 0L, Long.MIN_VALUE, List.of(), List.of(), List.of(), List.of(), List.of());
+  }
+
+  /** Call it before each event, and with the watermark after each batch. */
+  public void advanceTo(long timeNanos) {
+    blocked.advanceTo(timeNanos);
+  }
+
+  public void batchEnded(long watermarkNanos) {
+    blocked.advanceTo(watermarkNanos);
+    blocked.extendStuck(watermarkNanos);
+  }
+
+  public void opened(WaitBegin begin) {
+    WaitSite site = sites.of(begin.name(), begin.stack());
+    boolean isLock = site.isLock(begin.kind());
+    if (isLock) {
+      blocked.opened(begin, site, holder(begin.owner(), begin.ownerStack()));
+    }
+    if (begin.kind() == SpanKind.PARK && !site.parkClass().isIdle()) {
+      parks.opened(
+          begin.thread(), isLock ? lockKey(begin.thread(), begin.lockId(), begin.name()) : 0);
+    }
+  }
+
+  public void closed(WaitBegin begin, End end, long durationNanos) {
+    blocked.closed(begin, end.timeNanos());
+    Wait wait =
+        new Wait(
+            end.timeNanos(),
+            begin.thread(),
+            durationNanos,
+            begin.kind(),
+            begin.name(),
+            begin.lockId(),
+            begin.stack(),
+            begin.timeoutNanos(),
+            ThreadRef.NONE);
+    finished(wait, holder(begin.owner(), begin.ownerStack()), end.outcome());
+  }
+
+  public void abandoned(WaitBegin begin, long timeNanos) {
+    blocked.closed(begin, timeNanos);
+    if (begin.kind() == SpanKind.PARK) {
+      parks.abandoned(begin.thread());
+    }
+  }
+
+  public void finished(Wait wait) {
+    blocked.finishedWait(wait.thread(), wait.timeNanos());
+    finished(wait, Holder.UNKNOWN, Outcome.UNKNOWN);
+  }
+
+  private void finished(Wait wait, Holder heldAtStart, Outcome outcome) {
+    if (wait.kind() == SpanKind.MONITOR_WAIT) {
+      return;
+    }
+    WaitSite site = sites.of(wait.lockClass(), wait.stack());
+    if (site.isLock(wait.kind())) {
+      contention(wait, site, heldAtStart);
+    }
+    if (wait.kind() == SpanKind.PARK) {
+      findings
+          .at(wait.timeNanos())
+          .series(Table.PARK, site.parkClass().label(), wait.lockClass(), site.site())
+          .add(wait.durationNanos());
+      parks.finished(wait, site, outcome, breach -> report(breach, wait, site));
+    } else if (wait.kind() == SpanKind.MONITOR_ENTER
+        && findings.thresholds().fires(Rule.LONG_MONITOR_WAIT, wait.durationNanos())) {
+      report(
+          new Breach(
+              Rule.LONG_MONITOR_WAIT, site.subject(), wait.timeNanos(), wait.durationNanos()),
+          wait,
+          site);
+    } else if (wait.kind() == SpanKind.PINNED
+        && findings.thresholds().fires(Rule.LONG_PINNED, wait.durationNanos())) {
+      report(
+          new Breach(
+              Rule.LONG_PINNED,
+              sites.of("", wait.stack()).subject(),
+              wait.timeNanos(),
+              wait.durationNanos()),
+          wait,
+          site);
+    }
+  }
+
+  private void contention(Wait wait, WaitSite site, Holder heldAtStart) {
+    long endNanos = wait.timeNanos();
+    long startNanos = endNanos - wait.durationNanos();
+    latestWaitNanos = endNanos;
+    String stack = findings.stacks().keep(wait.stack());
+    Handoff acquired =
+        new Handoff(
+            endNanos,
+            lockKey(wait.thread(), wait.lockId(), wait.lockClass()),
+            HandoffType.ACQUIRED,
+            new Holder(wait.thread(), stack),
+            wait.previousOwner());
+    blame.split(acquired, wait.durationNanos(), heldAtStart);
+    log.add(acquired);
+    if (blame.wasTruncated()) {
+      findings.count(Counter.TRUNCATED_BLAME, 1);
+    }
+    Digest digest = findings.at(endNanos);
+    String kind = wait.kind().name();
+    String waiter = wait.thread().displayName();
+    digest
+        .series(Table.WAIT, kind, wait.lockClass(), site.site(), waiter, stack)
+        .add(wait.durationNanos());
+    blame.forEachShare(
+        (holder, nanos) ->
+            digest
+                .series(
+                    Table.BLAME,
+                    kind,
+                    wait.lockClass(),
+                    site.site(),
+                    waiter,
+                    stack,
+                    holder.thread().displayName(),
+                    holder.stack())
+                .add(nanos));
+    findings.lostTime("locks", startNanos, endNanos);
+    Breach overload = loads.add(site, startNanos, endNanos);
+    if (overload != null) {
+      report(overload, wait, site);
+    }
+  }
+
+  private void report(Breach breach, Wait wait, WaitSite site) {
+    Holder owner =
+        site.isLock(wait.kind()) ? blame.mainHolder(wait.durationNanos()) : Holder.UNKNOWN;
+    findings
+        .incidents()
+        .report(
+            breach
+                .on(wait.thread(), wait.stack().frames())
+                .heldBy(
+                    owner.thread().displayName(), () -> findings.stacks().frames(owner.stack())));
+  }
+
+  public void released(LockRelease release) {
+    logRelease(release, lockKey(release.thread(), release.lockId(), ""), release.stack());
+  }
+
+  /** Whoever wakes a thread that is parked for a lock has just released that lock. */
+  public void unparked(Unpark unpark) {
+    long lock = parks.unparked(unpark);
+    if (lock != 0) {
+      logRelease(unpark, lock, unpark.stack());
+    }
+  }
+
+  private void logRelease(TraceEvent event, long lock, Stack stack) {
+    log.add(
+        new Handoff(
+            event.timeNanos(),
+            lock,
+            HandoffType.RELEASED,
+            holder(event.thread(), stack),
+            ThreadRef.NONE));
+  }
+
+  public void sampled(WaitSample sample) {
+    WaitSite site = sites.of(sample.lockClass(), sample.stack());
+    if (site.isLock(sample.kind())) {
+      Holder owner = holder(sample.owner(), sample.ownerStack());
+      blocked.sampled(sample, site, owner);
+      if (!sample.owner().isNone()) {
+        log.add(
+            new Handoff(
+                sample.timeNanos(),
+                Blame.samplesOf(sample.thread()),
+                HandoffType.SAMPLED,
+                owner,
+                ThreadRef.NONE));
+      }
+    }
+  }
+
+  public void roundEnded(SampleEnd end) {
+    blocked.roundEnded(end.timeNanos());
+  }
+
+  /** How many hand-offs are on the heap. */
+  public int handoffs() {
+    return log.size();
+  }
+
+  public StoredWaits save() {
+    StoredWaits stored = empty();
+    log.save(stored);
+    blocked.save(stored);
+    loads.save(stored, latestWaitNanos);
+    parks.save(stored);
+    return stored;
+  }
+
+  private Holder holder(ThreadRef thread, Stack stack) {
+    return thread.isNone() ? Holder.UNKNOWN : new Holder(thread, findings.stacks().keep(stack));
+  }
+
+  /** Without an id, all locks of one class count as one. */
+  private static long lockKey(ThreadRef thread, long lockId, String lockClass) {
+    return Hashes.combine(thread.processId(), lockId != 0 ? lockId : lockClass.hashCode());
+  }
+}
