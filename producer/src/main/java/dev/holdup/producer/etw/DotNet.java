@@ -14,6 +14,11 @@ final class DotNet {
   static final ProviderId PROVIDER =
       new ProviderId("e13c0d23-ccbc-4e12-931b-d9cc2eee27e4", "Microsoft-Windows-DotNETRuntime");
 
+  /** The runtime's other providers, which PerfView turns on and which hold nothing of use here. */
+  private static final List<ProviderId> COMPANIONS = List.of(
+   new ProviderId("a669021c-c450-4609-a035-5af59af4df18", "Microsoft-Windows-DotNETRuntimeRundown"),
+   new ProviderId("763fd754-7086-4dfe-95eb-c01a46faf4ca", "Microsoft-Windows-DotNETRuntimePrivate"));
+
   private static final List<String> LOCK_FLAGS = List.of("Managed", "Native");
   private static final List<String> WAIT_SOURCES = List.of("Unknown", "MonitorWait");
   private static final String GC_START = "Count:UInt32 Depth:UInt32 Reason:UInt32 Type:UInt32";
@@ -44,7 +49,10 @@ final class DotNet {
     this.monitorWaiters = new RecentMap<>(problems);
   }
 
-  /** Later versions of an event only append fields, so each layout stops at the last one used. */
+  static boolean isPartOfRuntime(ProviderId provider) {
+ return provider.matches(PROVIDER) || COMPANIONS.stream().anyMatch(provider::matches);}
+
+/** Later versions of an event only append fields, so each layout stops at the last one used. */
   @Nullable Meaning meaningOf(int id, int version) {
     return switch (id) {
       case 1 ->

@@ -127,7 +127,8 @@ final class ManifestParser {
     for (Element opcode : children(parent, "opcodes", "opcode")) {
       // Manifests recovered from binaries have names like "opcode73", and the real one as message.
       String name = opcode.getAttribute("name");
-      String telling = PairName.of(name).isPresent() ? name : message(opcode, name);
+      String shortName = Limits.shorten(name);
+String telling = PairName.of(shortName).isPresent() ? shortName : message(opcode, name);
       opcodes.put(List.of(task, name), new Named(number(opcode, "value"), telling));
     }
   }

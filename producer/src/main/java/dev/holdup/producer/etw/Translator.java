@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Translator {
   private static final int MAX_NAMED_PROVIDERS = 5;
 
-  /** Fields that would publish how a process was started, or a secret. */
-  private static final Pattern PRIVATE_FIELD =
+  /** Fields and events that would publish how a process was started, or a secret. */
+  private static final Pattern PRIVATE_NAME =
       Pattern.compile(
           "command|cmdline|environ|^env|arg(s|v|ument)|param|propert|passw|secret|token|cookie",
           Pattern.CASE_INSENSITIVE);
@@ -105,7 +105,7 @@ final class Translator {
   private record Context(ProviderId id, boolean hasManifest, PairRules rules) {}
 
   private Meaning meaningOf(Context provider, EventType event, EventType recorded) {
-    boolean isDotNet = provider.id.matches(DotNet.PROVIDER);
+    boolean isDotNet = DotNet.isPartOfRuntime(provider.id);
     boolean isChosen = manifests.isGiven(provider.id);
     Meaning builtIn = builtIn(provider.id, recorded);
     List<Half> halves = List.of();
@@ -157,10 +157,14 @@ final class Translator {
   }
 
   private Meaning marker(String name, List<Field> fields) {
+ // PerfView's own log quotes the commands that it runs.
+ if (PRIVATE_NAME.matcher(name).find() || name.startsWith("PerfView/")) {
+   return new Meaning(List.of(), event -> sink.event(event.marker(name, "")));
+ }
     Map<String, Boolean> shown = new HashMap<>();
     Predicate<String> isShown =
         field ->
-            shown.computeIfAbsent(field, it -> !it.isEmpty() && !PRIVATE_FIELD.matcher(it).find());
+            shown.computeIfAbsent(field, it -> !it.isEmpty() && !PRIVATE_NAME.matcher(it).find());
     return new Meaning(
         fields, event -> sink.event(event.marker(name, event.payload.describe(isShown))));
   }

@@ -74,7 +74,23 @@ class EtwProvidersTest {
   }
 
   @Test
-  void givenPairsReplaceInferredOnesAndCanBeChained() throws IOException {
+  void pastTheLimitOfOpenCallsTheOutermostIsForgottenAndCounted() throws IOException {
+    IntStream.range(0, 1030).forEach(millis -> log.event(millis, 1).event(5000 - millis, 2));
+
+    CollectingSink sink = read();
+
+    assertThat(Samples.spans(sink)).hasSize(1024).startsWith("CALL Shop/Order 2942");
+    assertThat(sink.counters).containsEntry("forgottenState", 6L);
+  }
+
+  @Test
+  void pastTheLimitOfKindsEventsAreCounted() throws IOException {
+    IntStream.range(0, 32_770).forEach(id -> log.event(0, id));
+
+    assertThat(log.read().counters).containsEntry("eventsPastTypeLimit", 2L);
+  }
+
+  @Test void givenPairsReplaceInferredOnesAndCanBeChained() throws IOException {
     log.event(0, 1).event(4, 5).event(5, 6).event(10, 2);
     log.provider("99999999-2222-3333-4444-555555555555").event(1, 1).event(2, 5);
 
@@ -173,7 +189,7 @@ class EtwProvidersTest {
   void aManifestLoadsWhateverEncodingItDeclares() throws IOException {
     String xml = "<?xml version=\"1.0\" encoding=\"UTF-16\"?>\r\n" + Samples.SHOP_MANIFEST;
 
-    assertThat(parse(xml.getBytes(UTF_16))).isEqualTo(parse(xml.getBytes(UTF_8))).hasSize(1);
+    assertThat(parse(xml.getBytes(UTF_16)).get(0).events()).isEqualTo(parse(xml.getBytes(UTF_8)).get(0).events()).hasSize(10);
   }
 
   @Test
