@@ -5,6 +5,7 @@ import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent.WaitBegin;
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,12 @@ final class DotNet {
       new ProviderId("e13c0d23-ccbc-4e12-931b-d9cc2eee27e4", "Microsoft-Windows-DotNETRuntime");
 
   /** The runtime's other providers, which PerfView turns on and which hold nothing of use here. */
-  private static final List<ProviderId> COMPANIONS = List.of(
-   new ProviderId("a669021c-c450-4609-a035-5af59af4df18", "Microsoft-Windows-DotNETRuntimeRundown"),
-   new ProviderId("763fd754-7086-4dfe-95eb-c01a46faf4ca", "Microsoft-Windows-DotNETRuntimePrivate"));
+  private static final List<ProviderId> COMPANIONS =
+      List.of(
+          new ProviderId(
+              "a669021c-c450-4609-a035-5af59af4df18", "Microsoft-Windows-DotNETRuntimeRundown"),
+          new ProviderId(
+              "763fd754-7086-4dfe-95eb-c01a46faf4ca", "Microsoft-Windows-DotNETRuntimePrivate"));
 
   private static final List<String> LOCK_FLAGS = List.of("Managed", "Native");
   private static final List<String> WAIT_SOURCES = List.of("Unknown", "MonitorWait");
@@ -40,19 +44,20 @@ final class DotNet {
   private final DotNetGc gc;
 
   /** The threads inside Monitor.Wait. The event that ends a wait does not say what kind it was. */
-  private final RecentMap<Boolean> monitorWaiters;
+  private final RecentValues<Boolean> monitorWaiters;
 
   DotNet(TraceSink sink, Problems problems) {
     this.sink = sink;
     this.problems = problems;
     this.gc = new DotNetGc(sink, problems);
-    this.monitorWaiters = new RecentMap<>(problems);
+    this.monitorWaiters = problems.boundedState();
   }
 
   static boolean isPartOfRuntime(ProviderId provider) {
- return provider.matches(PROVIDER) || COMPANIONS.stream().anyMatch(provider::matches);}
+    return provider.matches(PROVIDER) || COMPANIONS.stream().anyMatch(provider::matches);
+  }
 
-/** Later versions of an event only append fields, so each layout stops at the last one used. */
+  /** Later versions of an event only append fields, so each layout stops at the last one used. */
   @Nullable Meaning meaningOf(int id, int version) {
     return switch (id) {
       case 1 ->

@@ -7,6 +7,7 @@ import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent.GcBegin;
 import dev.holdup.event.TraceEvent.GcInterval;
 import dev.holdup.event.TraceEvent.HeapSize;
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,14 +60,14 @@ final class DotNetGc {
 
   private final TraceSink sink;
   private final Problems problems;
-  private final RecentMap<Cycle> cycles;
-  private final RecentMap<ProcessState> processes;
+  private final RecentValues<Cycle> cycles;
+  private final RecentValues<ProcessState> processes;
 
   DotNetGc(TraceSink sink, Problems problems) {
     this.sink = sink;
     this.problems = problems;
-    this.cycles = new RecentMap<>(problems);
-    this.processes = new RecentMap<>(problems);
+    this.cycles = problems.boundedState();
+    this.processes = problems.boundedState();
   }
 
   void collectionStarted(EtwEvent event, int version) {

@@ -128,7 +128,7 @@ final class ManifestParser {
       // Manifests recovered from binaries have names like "opcode73", and the real one as message.
       String name = opcode.getAttribute("name");
       String shortName = Limits.shorten(name);
-String telling = PairName.of(shortName).isPresent() ? shortName : message(opcode, name);
+      String telling = PairName.of(shortName).isPresent() ? shortName : message(opcode, name);
       opcodes.put(List.of(task, name), new Named(number(opcode, "value"), telling));
     }
   }

@@ -1,5 +1,6 @@
 package dev.holdup.producer.etw;
 
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.TreeMap;
 /** Tallies what was left out or could not be read, and tells the sink once, at the end. */
 final class Problems {
   private static final int MAX_DESCRIBED = 10;
+  private static final long MAX_STATE_CHARS = 6_400_000;
 
   private final Map<String, long[]> counters = new TreeMap<>();
   private final List<String> damage = new ArrayList<>();
@@ -24,6 +26,11 @@ final class Problems {
     if (damage.size() < MAX_DESCRIBED) {
       damage.add(sentence);
     }
+  }
+
+  /** For what a translation remembers between events: about 100,000 small values. */
+  <V> RecentValues<V> boundedState() {
+    return new RecentValues<>(MAX_STATE_CHARS, value -> 0, () -> count("forgottenState", 1));
   }
 
   Optional<String> firstDamage() {

@@ -2,7 +2,9 @@ package dev.holdup.producer.etw;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** A provider as its manifest describes it. */
 final class Provider {
@@ -16,10 +18,13 @@ final class Provider {
     this.versionsById = events.stream().collect(Collectors.groupingBy(EventType::id));
   }
 
-  ProviderId id() {return id;}
+  ProviderId id() {
+    return id;
+  }
 
-  List<EventType> events() {return events;}
-
+  List<EventType> events() {
+    return events;
+  }
 
   /** The event in this version, or else in the closest earlier one, which it usually extends. */
   Optional<EventType> find(int eventId, int version) {

@@ -11,6 +11,7 @@ import dev.holdup.event.TraceEvent.Begin;
 import dev.holdup.event.TraceEvent.GcBegin;
 import dev.holdup.event.TraceEvent.HeapSize;
 import dev.holdup.event.TraceEvent.Marker;
+import dev.holdup.producer.read.RecentValues;
 import dev.holdup.producer.read.TraceSink;
 import java.util.Objects;
 import java.util.function.Function;
@@ -31,13 +32,13 @@ final class SpiderMonkey {
   private final TraceSink sink;
   private final SlotCache<String> names = new SlotCache<>();
   private final SlotCache<Stack> locations = new SlotCache<>();
-  private final RecentMap<Long> compartmentBytes;
-  private final RecentMap<Long> processHeapBytes;
+  private final RecentValues<Long> compartmentBytes;
+  private final RecentValues<Long> processHeapBytes;
 
   SpiderMonkey(TraceSink sink, Problems problems) {
     this.sink = sink;
-    this.compartmentBytes = new RecentMap<>(problems);
-    this.processHeapBytes = new RecentMap<>(problems);
+    this.compartmentBytes = problems.boundedState();
+    this.processHeapBytes = problems.boundedState();
   }
 
   /** The pairs that become calls, which pairs given by the user replace. */

@@ -157,10 +157,10 @@ final class Translator {
   }
 
   private Meaning marker(String name, List<Field> fields) {
- // PerfView's own log quotes the commands that it runs.
- if (PRIVATE_NAME.matcher(name).find() || name.startsWith("PerfView/")) {
-   return new Meaning(List.of(), event -> sink.event(event.marker(name, "")));
- }
+    // PerfView's own log quotes the commands that it runs.
+    if (PRIVATE_NAME.matcher(name).find() || name.startsWith("PerfView/")) {
+      return new Meaning(List.of(), event -> sink.event(event.marker(name, "")));
+    }
     Map<String, Boolean> shown = new HashMap<>();
     Predicate<String> isShown =
         field ->

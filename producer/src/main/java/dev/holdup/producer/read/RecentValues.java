@@ -13,10 +13,16 @@ public final class RecentValues<V> {
   private final Map<Long, V> values = new LinkedHashMap<>(16, 0.75f, true);
   private final long maxChars;
   private final ToLongFunction<V> charsOf;
+  private final Runnable onForgotten;
   private long chars;
 
   /** {@code charsOf} gives a value's size, to which 64 is added for its entry. */
   public RecentValues(long maxChars, ToLongFunction<V> charsOf) {
+    this(maxChars, charsOf, () -> {});
+  }
+
+  public RecentValues(long maxChars, ToLongFunction<V> charsOf, Runnable onForgotten) {
+    this.onForgotten = onForgotten;
     this.maxChars = maxChars;
     this.charsOf = charsOf;
   }
@@ -35,7 +41,13 @@ public final class RecentValues<V> {
     chars += charsOf.applyAsLong(value) + ENTRY_OVERHEAD;
     while (chars > maxChars) {
       remove(values.keySet().iterator().next());
+      onForgotten.run();
     }
+  }
+
+  public void clear() {
+    values.clear();
+    chars = 0;
   }
 
   public @Nullable V remove(long id) {

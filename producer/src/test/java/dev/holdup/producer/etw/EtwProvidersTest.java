@@ -12,15 +12,13 @@ import dev.holdup.producer.read.Mutations;
 import dev.holdup.producer.read.ReadOptions;
 import dev.holdup.producer.read.ReadOptions.EventPair;
 import dev.holdup.producer.read.TraceException;
-import dev.holdup.producer.read.TraceFormat;
-import dev.holdup.producer.read.TraceInput;
-import dev.holdup.producer.read.TraceSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -90,7 +88,8 @@ class EtwProvidersTest {
     assertThat(log.read().counters).containsEntry("eventsPastTypeLimit", 2L);
   }
 
-  @Test void givenPairsReplaceInferredOnesAndCanBeChained() throws IOException {
+  @Test
+  void givenPairsReplaceInferredOnesAndCanBeChained() throws IOException {
     log.event(0, 1).event(4, 5).event(5, 6).event(10, 2);
     log.provider("99999999-2222-3333-4444-555555555555").event(1, 1).event(2, 5);
 
@@ -189,7 +188,9 @@ class EtwProvidersTest {
   void aManifestLoadsWhateverEncodingItDeclares() throws IOException {
     String xml = "<?xml version=\"1.0\" encoding=\"UTF-16\"?>\r\n" + Samples.SHOP_MANIFEST;
 
-    assertThat(parse(xml.getBytes(UTF_16)).get(0).events()).isEqualTo(parse(xml.getBytes(UTF_8)).get(0).events()).hasSize(10);
+    assertThat(parse(xml.getBytes(UTF_16)).get(0).events())
+        .isEqualTo(parse(xml.getBytes(UTF_8)).get(0).events())
+        .hasSize(10);
   }
 
   @Test
@@ -214,31 +215,13 @@ class EtwProvidersTest {
   }
 
   @Test
-  void mutatedManifestsAreUsedOrRefused() throws IOException {
+  void mutatedManifestsAreUsedOrRefused() {
     log.event(0, 1).event(1, 9, (byte) 2, (short) 1, (byte) 1, 0L, 0L, 0L).event(2, 2);
-    TraceFormat asManifest =
-        new TraceFormat() {
-          @Override
-          public String name() {
-            return "manifest";
-          }
-
-          @Override
-          public boolean recognises(TraceInput input) {
-            return true;
-          }
-
-          @Override
-          public void read(TraceInput input, ReadOptions options, TraceSink sink)
-              throws IOException {
-            log.read(
-                Samples.options(
-                    Files.write(folder.resolve("mutant.man"), input.bytes().readAllBytes())));
-          }
-        };
 
     Mutations.assertSurvives(
-        asManifest, Samples.SHOP_MANIFEST.getBytes(UTF_8), ReadOptions.NONE, 400);
+        Samples.SHOP_MANIFEST.getBytes(UTF_8),
+        400,
+        mutant -> log.read(Samples.options(Files.write(folder.resolve("mutant.man"), mutant))));
   }
 
   private CollectingSink read(EventPair... pairs) throws IOException {

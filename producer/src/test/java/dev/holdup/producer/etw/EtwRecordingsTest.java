@@ -125,7 +125,9 @@ class EtwRecordingsTest {
         .extracting(GcBegin::name)
         .containsExactly("SuspendForShutdown");
     assertThat(sink.counters).containsEntry("duplicateEvents", 80L);
-assertThat(Samples.markers(sink)).filteredOn(marker -> marker.contains("CommandLine")).containsOnly("PerfView/CommandLineParameters: ");
+    assertThat(Samples.markers(sink))
+        .filteredOn(marker -> marker.contains("CommandLine"))
+        .containsOnly("PerfView/CommandLineParameters: ");
   }
 
   @ParameterizedTest

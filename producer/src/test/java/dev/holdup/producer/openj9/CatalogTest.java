@@ -12,9 +12,6 @@ import dev.holdup.producer.read.CollectingSink;
 import dev.holdup.producer.read.Mutations;
 import dev.holdup.producer.read.ReadOptions;
 import dev.holdup.producer.read.SharedTraces;
-import dev.holdup.producer.read.TraceFormat;
-import dev.holdup.producer.read.TraceInput;
-import dev.holdup.producer.read.TraceSink;
 import java.io.IOException;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -76,30 +73,13 @@ class CatalogTest {
 
   @Test
   void survivesMutations() {
-    TraceFormat catalogAsInput =
-        new TraceFormat() {
-          @Override
-          public String name() {
-            return "catalogue";
-          }
-
-          @Override
-          public boolean recognises(TraceInput input) {
-            return true;
-          }
-
-          @Override
-          public void read(TraceInput input, ReadOptions options, TraceSink sink)
-              throws IOException {
-            TrcWriter trace =
-                new TrcWriter(ByteOrder.BIG_ENDIAN, 8)
-                    .hit(1, 1, "shop.2", "some bytes to take as arguments, of any type");
-            CatalogTest.this.read(trace, new String(input.bytes().readAllBytes(), UTF_8));
-          }
-        };
+    TrcWriter trace =
+        new TrcWriter(ByteOrder.BIG_ENDIAN, 8)
+            .hit(1, 1, "shop.2", "some bytes to take as arguments, of any type");
     for (String catalog :
         List.of(TDF, "5.1\nshop.2 0 1 1 N Trc_a \"  %hd %llu %c %9.0g %.*s\"\n")) {
-      Mutations.assertSurvives(catalogAsInput, catalog.getBytes(UTF_8), ReadOptions.NONE, 200);
+      Mutations.assertSurvives(
+          catalog.getBytes(UTF_8), 200, mutant -> read(trace, new String(mutant, UTF_8)));
     }
   }
 

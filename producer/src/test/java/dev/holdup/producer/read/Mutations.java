@@ -13,16 +13,30 @@ import java.util.Random;
 public final class Mutations {
   private Mutations() {}
 
+  /** Anything that takes a file, such as a manifest or a catalogue. */
+  public interface Parser {
+    void parse(byte[] content) throws IOException;
+  }
+
   public static void assertSurvives(
       TraceFormat format, byte[] original, ReadOptions options, int rounds) {
+    assertSurvives(
+        original,
+        rounds,
+        mutant -> {
+          format.recognises(new TraceInput("mutant", new ByteArrayInputStream(mutant)));
+          CollectingSink.read(format, mutant, options);
+        });
+  }
+
+  public static void assertSurvives(byte[] original, int rounds, Parser parser) {
     assertTimeoutPreemptively(
         Duration.ofMinutes(3),
         () -> {
           for (int seed = 0; seed < rounds; seed++) {
             byte[] mutant = mutate(original, new Random(seed * 7919L));
             try {
-              format.recognises(new TraceInput("mutant", new ByteArrayInputStream(mutant)));
-              CollectingSink.read(format, mutant, options);
+              parser.parse(mutant);
             } catch (TraceException refused) {
               assertThat(refused).message().isNotBlank();
             } catch (IOException | RuntimeException | Error e) {
