@@ -20,7 +20,7 @@ final class JfrInput implements ReaderInput {
   private static final int THREADS = 32;
   private static final int STACKS = 64;
 
-  private final List<Object> locks = List.of(new Object(), new StringBuilder(), new int[0]);
+  private final List<Object> locks = List.of(new Object(), new long[0], new int[0]);
   private volatile boolean done;
 
   @Override
@@ -37,7 +37,13 @@ final class JfrInput implements ReaderInput {
   public ReadOptions write(Path file, long sizeBytes) throws IOException {
     ExecutorService workers = Executors.newFixedThreadPool(THREADS);
     try (Recording recording = new Recording()) {
-      Stream.of("JavaMonitorEnter", "ThreadPark", "GarbageCollection", "GCPhasePause", "JVMInformation", "DataLoss")
+      Stream.of(
+              "JavaMonitorEnter",
+              "ThreadPark",
+              "GarbageCollection",
+              "GCPhasePause",
+              "JVMInformation",
+              "DataLoss")
           .forEach(name -> recording.enable("jdk." + name).withThreshold(Duration.ZERO));
       recording.start();
       done = false;
