@@ -35,9 +35,10 @@ public final class ReaderBenchmark {
       inputs.add(new EtwInput(container));
     }
 
-    // openj9
+    inputs.add(new OpenJ9BinaryInput());
+    inputs.add(new OpenJ9TextInput());
 
-    // jsonl
+    inputs.add(new JsonLinesInput());
 
     inputs.add(new ChromeInput());
 

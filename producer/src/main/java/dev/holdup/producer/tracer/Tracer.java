@@ -52,9 +52,19 @@ public final class Tracer implements AutoCloseable {
    * @throws IllegalArgumentException if there are more than 64 labels
    */
   public static Tracer start(Cluster cluster, String name, Map<String, String> labels) {
-    Tracer tracer =
-        new Tracer(
-            () -> new Publisher(cluster), SourceOptions.live(name, "tracer", labels), CAPACITY);
+    return start(() -> new Publisher(cluster), name, labels);
+  }
+
+  /**
+   * The same, to any transport, which may block or throw. A publisher is closed with the tracer.
+   */
+  public static Tracer start(BatchTransport transport, String name, Map<String, String> labels) {
+    return start(() -> transport, name, labels);
+  }
+
+  private static Tracer start(
+      Supplier<BatchTransport> connector, String name, Map<String, String> labels) {
+    Tracer tracer = new Tracer(connector, SourceOptions.live(name, "tracer", labels), CAPACITY);
     Runtime.getRuntime().addShutdownHook(tracer.exitHook);
     return tracer;
   }
