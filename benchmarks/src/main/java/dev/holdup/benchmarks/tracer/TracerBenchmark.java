@@ -5,6 +5,7 @@ import dev.holdup.producer.tracer.Tracer;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -31,9 +32,12 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
 public class TracerBenchmark {
+  private static final String[] NAMES =
+      IntStream.range(0, 199).mapToObj(n -> "step " + n).toArray(String[]::new);
+
   /**
-   * Prints the allocation and the drops of each iteration. JMH's own profiler would add what the
-   * tracer's thread allocates, and a dropped span is cheaper than a published one.
+   * Prints the allocation, the CPU time and the drops of each iteration. JMH's own profiler would
+   * add what the tracer's thread allocates, and a dropped span is cheaper than a published one.
    */
   @State(Scope.Thread)
   public static class Application {
@@ -43,10 +47,12 @@ public class TracerBenchmark {
     long spans;
     private long bytesBefore;
     private long dropsBefore;
+    private long cpuNanosBefore;
 
     @Setup(Level.Iteration)
     public void startCounting() {
       spans = 0;
+      cpuNanosBefore = THREADS.getCurrentThreadCpuTime();
       dropsBefore = tracer.droppedEvents();
       bytesBefore = THREADS.getCurrentThreadAllocatedBytes();
     }
@@ -54,8 +60,11 @@ public class TracerBenchmark {
     @TearDown(Level.Iteration)
     public void printCounts() {
       double bytes = THREADS.getCurrentThreadAllocatedBytes() - bytesBefore;
+      double cpuNanos = THREADS.getCurrentThreadCpuTime() - cpuNanosBefore;
       double drops = tracer.droppedEvents() - dropsBefore;
-      System.out.printf("%.4f bytes/op, %.1f%% dropped, ", bytes / spans, 100 * drops / spans);
+      System.out.printf(
+          "%.4f bytes/op, %.1f CPU ns/op, %.1f%% dropped, ",
+          bytes / spans, cpuNanos / spans, 100 * drops / spans);
     }
 
     @TearDown
@@ -66,7 +75,7 @@ public class TracerBenchmark {
 
   @Benchmark
   public void beginAndEnd(Application application) {
-    application.tracer.begin("work");
+    application.tracer.begin(NAMES[(int) (application.spans % NAMES.length)]);
     application.tracer.end();
     application.spans++;
   }

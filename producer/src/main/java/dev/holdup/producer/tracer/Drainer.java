@@ -35,7 +35,6 @@ final class Drainer {
   private final Thread thread = new Thread(this::run, "holdup-tracer");
   private volatile boolean stopping;
   private long reportedDrops;
-  private long reportedStrayEnds;
 
   private Drainer(Rings rings, Connection connection, SourceOptions options) {
     this.rings = rings;
@@ -100,14 +99,15 @@ final class Drainer {
 
   private void report(long nowNanos) {
     long drops = rings.dropped.sum() - reportedDrops;
-    long strayEnds = rings.strayEnds.sum() - reportedStrayEnds;
+
     reportedDrops += drops;
-    reportedStrayEnds += strayEnds;
+
     if (drops > 0) {
       sink.event(new Gap(nowNanos, ThreadRef.NONE, drops, "the tracer had no room"));
     }
     sink.count("tracerDroppedEvents", drops);
-    sink.count("tracerStrayEnds", strayEnds);
+    sink.count("tracerStrayEnds", rings.strayEnds.sumThenReset());
+    sink.count("tracerFoldedNames", rings.names.folded.sumThenReset());
     sink.covers(nowNanos);
   }
 }

@@ -17,7 +17,7 @@ final class OpenSpans implements Tracer.Span {
   private final Rings rings;
   private final Thread thread = Thread.currentThread();
   private ThreadRef ref = new ThreadRef(PROCESS_ID, thread.getId(), thread.getName());
-  private String[] names = new String[4];
+  private int[] names = new int[4];
   private long[] beginNanos = new long[4];
   private int depth;
   private int preferredRing = (int) ref.threadId();
@@ -32,7 +32,7 @@ final class OpenSpans implements Tracer.Span {
         names = Arrays.copyOf(names, 2 * depth);
         beginNanos = Arrays.copyOf(beginNanos, 2 * depth);
       }
-      names[depth] = name;
+      names[depth] = rings.names.numberOf(bounded(name));
       beginNanos[depth] = System.nanoTime();
     }
     // A thread that never ends its spans must not wrap around.
@@ -51,12 +51,15 @@ final class OpenSpans implements Tracer.Span {
     }
   }
 
-  void publish(Ring.Kind kind, long timeNanos, String name, String text, long value) {
+  void mark(Ring.Kind kind, String name, String text, long value) {
+    publish(kind, System.nanoTime(), rings.names.numberOf(bounded(name)), bounded(text), value);
+  }
+
+  private void publish(Ring.Kind kind, long timeNanos, int name, String text, long value) {
     if (!ref.name().equals(thread.getName())) {
       ref = new ThreadRef(PROCESS_ID, ref.threadId(), thread.getName());
     }
-    preferredRing =
-        rings.offer(preferredRing, kind, timeNanos, ref, bounded(name), bounded(text), value);
+    preferredRing = rings.offer(preferredRing, kind, timeNanos, ref, name, text, value);
   }
 
   /** Leaves one character too many, so that the encoder marks and counts the cut. */

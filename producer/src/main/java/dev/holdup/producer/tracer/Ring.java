@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * A preallocated queue for many writers and one reader, after Dmitry Vyukov's bounded queue. A
- * slot's turn is its position when it is free, and one more once it is filled.
+ * A preallocated queue for many writers and one reader. A writer claims the position at the tail,
+ * fills its slot, and then stamps it with the position plus one. The reader frees slots by moving
+ * the head, and never writes to them, so that writers do not wait for its cache.
  */
 final class Ring {
   enum Kind {
@@ -29,10 +30,10 @@ final class Ring {
     FULL
   }
 
-  private static final VarHandle TURNS = MethodHandles.arrayElementVarHandle(long[].class);
+  private static final VarHandle STAMPS = MethodHandles.arrayElementVarHandle(long[].class);
   private static final Kind[] KINDS = Kind.values();
 
-  /** Each slot is four numbers (turn, kind, time, value) and two strings (name, text). */
+  /** Each slot has four numbers: stamp, name and kind, time, value. */
   private static final int NUMBERS = 4;
 
   /** The tail sits in the middle of its array, so that it has a cache line to itself. */
@@ -40,39 +41,41 @@ final class Ring {
 
   private final AtomicLongArray tail = new AtomicLongArray(2 * TAIL);
   private final long[] numbers;
-  private final String[] strings;
+  private final Names names;
+  private final String[] texts;
   private final ThreadRef[] threads;
   private final int mask;
-  private long head;
+  private volatile long head;
 
   /** {@code capacity} must be a power of two. */
-  Ring(int capacity) {
+  Ring(int capacity, Names names) {
+    this.names = names;
     mask = capacity - 1;
     numbers = new long[NUMBERS * capacity];
-    strings = new String[2 * capacity];
+    texts = new String[capacity];
     threads = new ThreadRef[capacity];
-    for (int slot = 0; slot < capacity; slot++) {
-      numbers[NUMBERS * slot] = slot;
-    }
   }
 
-  Offer offer(Kind kind, long timeNanos, ThreadRef thread, String name, String text, long value) {
+  Offer offer(Kind kind, long timeNanos, ThreadRef thread, int name, String text, long value) {
     long position = tail.get(TAIL);
     int slot = (int) position & mask;
-    long turn = (long) TURNS.getAcquire(numbers, NUMBERS * slot);
-    if (turn < position) {
+    if (position - head > mask) {
       return Offer.FULL;
     }
-    if (turn > position || !tail.compareAndSet(TAIL, position, position + 1)) {
+    if (!tail.compareAndSet(TAIL, position, position + 1)) {
       return Offer.CONTENDED;
     }
-    numbers[NUMBERS * slot + 1] = kind.ordinal();
+    numbers[NUMBERS * slot + 1] = (long) name << Integer.SIZE | kind.ordinal();
     numbers[NUMBERS * slot + 2] = timeNanos;
     numbers[NUMBERS * slot + 3] = value;
-    strings[2 * slot] = name;
-    strings[2 * slot + 1] = text;
-    threads[slot] = thread;
-    TURNS.setRelease(numbers, NUMBERS * slot, position + 1);
+    // A slot mostly has these from its last lap, and reading is cheaper than G1's write barrier.
+    if (!text.equals(texts[slot])) {
+      texts[slot] = text;
+    }
+    if (!thread.equals(threads[slot])) {
+      threads[slot] = thread;
+    }
+    STAMPS.setRelease(numbers, NUMBERS * slot, position + 1);
     return Offer.TAKEN;
   }
 
@@ -81,11 +84,10 @@ final class Ring {
     long position = head;
     for (; position <= head + mask; position++) {
       int slot = (int) position & mask;
-      if ((long) TURNS.getAcquire(numbers, NUMBERS * slot) != position + 1) {
+      if ((long) STAMPS.getAcquire(numbers, NUMBERS * slot) != position + 1) {
         break;
       }
       events.add(event(slot));
-      TURNS.setRelease(numbers, NUMBERS * slot, position + mask + 1);
     }
     head = position;
   }
@@ -93,11 +95,10 @@ final class Ring {
   private TraceEvent event(int slot) {
     long timeNanos = numbers[NUMBERS * slot + 2];
     long value = numbers[NUMBERS * slot + 3];
-    String name = strings[2 * slot];
+    String name = names.name((int) (numbers[NUMBERS * slot + 1] >>> Integer.SIZE));
     return switch (KINDS[(int) numbers[NUMBERS * slot + 1]]) {
       case SPAN -> new Interval(timeNanos, threads[slot], value, SpanKind.CALL, name, Stack.EMPTY);
-      case MARKER ->
-          new Marker(timeNanos, threads[slot], MarkerType.INSTANT, name, strings[2 * slot + 1], 0);
+      case MARKER -> new Marker(timeNanos, threads[slot], MarkerType.INSTANT, name, texts[slot], 0);
       case COUNTER -> new Marker(timeNanos, threads[slot], MarkerType.COUNTER, name, "", value);
     };
   }

@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
 final class Rings {
   private static final int MAX_RINGS = 64;
 
+  final Names names = new Names();
   final LongAdder dropped = new LongAdder();
   final LongAdder strayEnds = new LongAdder();
 
@@ -24,7 +25,7 @@ final class Rings {
   /** {@code capacity} is that of all rings together: a power of two, and at least 128. */
   Rings(int capacity, int processors) {
     rings = new Ring[Math.min(MAX_RINGS, Integer.highestOneBit(2 * processors - 1))];
-    Arrays.setAll(rings, index -> new Ring(capacity / rings.length));
+    Arrays.setAll(rings, index -> new Ring(capacity / rings.length, names));
   }
 
   /** Returns the ring to prefer next time. */
@@ -33,7 +34,7 @@ final class Rings {
       Ring.Kind kind,
       long timeNanos,
       ThreadRef thread,
-      String name,
+      int name,
       String text,
       long value) {
     for (int index = preferred, full = 0; full < rings.length; index++) {

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * }</pre>
  *
  * <p>Thread-safe. Only {@link #close} ever waits, and nothing throws because of Kafka. While Kafka
- * is slow or down, events are kept in 8 MiB of memory; past that they are dropped and counted.
+ * is slow or down, events are kept in 5 MiB of memory; past that they are dropped and counted.
  */
 public final class Tracer implements AutoCloseable {
   /**
@@ -91,12 +91,12 @@ public final class Tracer implements AutoCloseable {
 
   /** A point event. Markers are counted by name; the text is free. */
   public void marker(String name, String text) {
-    threads.get().publish(Ring.Kind.MARKER, System.nanoTime(), name, text, 0);
+    threads.get().mark(Ring.Kind.MARKER, name, text, 0);
   }
 
   /** A reading of a quantity, such as a queue's length. */
   public void counter(String name, long value) {
-    threads.get().publish(Ring.Kind.COUNTER, System.nanoTime(), name, "", value);
+    threads.get().mark(Ring.Kind.COUNTER, name, "", value);
   }
 
   /** Spans, markers and readings for which there was no room. */

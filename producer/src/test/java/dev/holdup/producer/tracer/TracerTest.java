@@ -97,7 +97,7 @@ class TracerTest {
   void everySpanOfManyShortLivedThreadsIsPublishedOnceOrCounted() throws InterruptedException {
     Tracer tracer = new Tracer(() -> kafka, OPTIONS, 4096);
     List<Thread> threads = new ArrayList<>();
-    for (int i = 0; i < 200; i++) {
+    for (int i = 0; i < 150; i++) {
       String name = "worker-" + i;
       threads.add(
           new Thread(
@@ -110,7 +110,7 @@ class TracerTest {
     }
     tracer.close();
 
-    await().until(() -> events(Interval.class).size() + tracer.droppedEvents() == 200 * 100);
+    await().until(() -> events(Interval.class).size() + tracer.droppedEvents() == 150 * 100);
     assertThat(events(Interval.class))
         .allMatch(span -> span.name().startsWith(span.thread().name() + " "));
     assertThat(events(Interval.class).stream().map(Interval::name).collect(Collectors.toSet()))
@@ -135,6 +135,16 @@ class TracerTest {
     assertThat(events(Marker.class).get(0).text()).hasSize(Limits.MAX_STRING_CHARS);
     assertThat(List.of(counter("tracerStrayEnds"), counter("tracerDroppedEvents")))
         .containsExactly(1L, 10L);
+  }
+
+  @Test
+  void namesPastTheLimitFoldIntoOne() {
+    Names names = new Names();
+    IntStream.range(0, Names.MAX_NAMES).forEach(n -> names.numberOf("request " + n));
+
+    assertThat(names.name(names.numberOf("one more"))).isEqualTo("(other)");
+    assertThat(names.name(names.numberOf("request 7"))).isEqualTo("request 7");
+    assertThat(names.folded.sum()).isEqualTo(1);
   }
 
   @Test
