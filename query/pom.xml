@@ -20,6 +20,11 @@
       <artifactId>javalin</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.holdup</groupId>
+      <artifactId>holdup-producer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

@@ -1,0 +1,146 @@
+package dev.holdup.query.fleet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdup.topology.job.HoldupJob;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts one request's questions to the instances, and notes what they could not answer. Not
+ * thread-safe.
+ */
+public final class Fleet {
+  private final Copies copies;
+  private final Peers peers;
+  private final Set<Integer> missing = new TreeSet<>();
+  private final Set<Integer> stale = new TreeSet<>();
+
+  public Fleet(Copies copies, Peers peers) {
+    this.copies = copies;
+    this.peers = peers;
+  }
+
+  /** For a job that has only this instance. */
+  public static Fleet alone(HoldupJob job) {
+    return new Fleet(Copies.of(job), Peers.NONE);
+  }
+
+  /**
+   * Each partition is answered for once: by its active copy if possible, or else by any other.
+   *
+   * @throws QueryException if none of the partitions that matter can be read
+   */
+  public <A> A ask(Question<A> question) {
+    Round<A> round = new Round<>(question);
+    int needed = round.open.size();
+    round.askHere(false);
+    round.askPeers(0, false);
+    Set<Integer> withoutActive = new TreeSet<>(round.open);
+    round.askHere(true);
+    int rank = 0;
+    while (round.askPeers(rank, true)) {
+      rank++;
+    }
+    withoutActive.removeAll(round.open);
+    stale.addAll(withoutActive);
+    missing.addAll(round.open);
+    if (round.answer == null || round.open.size() == needed) {
+      throw new QueryException(
+          QueryException.UNAVAILABLE,
+          "no instance can answer for partitions "
+              + round.open
+              + " now: the job is starting or rebalancing");
+    }
+    return round.answer;
+  }
+
+  /** What the answers so far have lacked. */
+  public Coverage coverage() {
+    return new Coverage(List.copyOf(missing), List.copyOf(stale));
+  }
+
+  /** Call it when a source that was named is not in the answer. */
+  public QueryException notFound(String what) {
+    return missing.isEmpty() && stale.isEmpty()
+        ? new QueryException(QueryException.NOT_FOUND, "there is no " + what)
+        : new QueryException(
+            QueryException.UNAVAILABLE,
+            "cannot tell now whether there is a " + what + ": the job is rebalancing");
+  }
+
+  /** As Kafka's producer places a record with this key. */
+  private int partitionOf(String sourceId) {
+    return Utils.toPositive(Utils.murmur2(sourceId.getBytes(UTF_8))) % copies.partitions();
+  }
+
+  private final class Round<A> {
+    private final Question<A> question;
+    private final Set<Integer> open = new TreeSet<>();
+    private final Set<String> unreachable = new HashSet<>();
+    private @Nullable A answer;
+
+    Round(Question<A> question) {
+      this.question = question;
+      Set<String> ids = question.sources().ids();
+      (ids.isEmpty()
+              ? IntStream.range(0, copies.partitions())
+              : ids.stream().mapToInt(Fleet.this::partitionOf))
+          .forEach(open::add);
+    }
+
+    void askHere(boolean staleAllowed) {
+      if (!open.isEmpty()) {
+        take(LocalAnswer.of(copies, question, open, staleAllowed));
+      }
+    }
+
+    /** Asks each open partition's holder of this rank. Returns false if none has so many. */
+    boolean askPeers(int rank, boolean staleAllowed) {
+      Map<String, List<Integer>> shares = new HashMap<>();
+      for (int partition : open) {
+        List<String> holders = copies.holders(partition);
+        if (rank < holders.size()) {
+          shares.computeIfAbsent(holders.get(rank), unused -> new ArrayList<>()).add(partition);
+        }
+      }
+      Map<String, CompletableFuture<LocalAnswer<A>>> asked = new HashMap<>();
+      shares.forEach(
+          (address, partitions) -> {
+            if (!unreachable.contains(address)) {
+              asked.put(address, peers.ask(address, question, partitions, staleAllowed));
+            }
+          });
+      asked.forEach(
+          (address, reply) -> {
+            try {
+              take(reply.join());
+            } catch (CompletionException e) {
+              unreachable.add(address);
+              LoggerFactory.getLogger(Fleet.class)
+                  .warn(
+                      "The instance at {} did not answer: {}",
+                      address,
+                      String.valueOf(e.getCause()));
+            }
+          });
+      return !shares.isEmpty();
+    }
+
+    private void take(LocalAnswer<A> part) {
+      open.removeAll(part.partitions());
+      answer = answer == null ? part.answer() : question.merge(answer, part.answer());
+    }
+  }
+}

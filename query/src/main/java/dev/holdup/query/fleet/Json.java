@@ -1,0 +1,26 @@
+package dev.holdup.query.fleet;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.time.Instant;
+
+/** How every document is read and written. */
+public final class Json {
+  /** Unknown fields are skipped, so that instances of two versions can work side by side. */
+  public static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(
+                  JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .build();
+
+  private Json() {}
+
+  /** An epoch time in ISO 8601, in UTC. */
+  public static String time(long epochNanos) {
+    return Instant.ofEpochSecond(0, epochNanos).toString();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.holdup.query.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdup.query.fleet.QueryException;
+import io.javalin.http.Context;
+import java.security.MessageDigest;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Decides who may ask. */
+final class Guard {
+  private static final int UNAUTHORIZED = 401;
+  private static final int FORBIDDEN = 403;
+  private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
+
+  private final byte[] token;
+  private final Pattern ownNames;
+
+  Guard(HttpSettings settings) {
+    token = settings.token().getBytes(UTF_8);
+    ownNames =
+        Pattern.compile(
+            "(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1]|"
+                + Pattern.quote(settings.host())
+                + ")(:\\d+)?");
+  }
+
+  /**
+   * Another site can point its own name at this address. With a token that gains it nothing, and
+   * any name will do.
+   */
+  void checkHost(Context request) {
+    if (token.length == 0
+        && !ownNames.matcher(Objects.requireNonNullElse(request.header("Host"), "")).matches()) {
+      throw new QueryException(
+          FORBIDDEN, "without a token, the Host header must name the loopback interface");
+    }
+  }
+
+  void checkToken(Context request) {
+    Matcher given = BEARER.matcher(Objects.requireNonNullElse(request.header("Authorization"), ""));
+    // This comparison's time depends only on the length of its first argument.
+    if (token.length > 0
+        && !(given.matches() && MessageDigest.isEqual(given.group(1).getBytes(UTF_8), token))) {
+      request.header("WWW-Authenticate", "Bearer realm=\"holdup\"");
+      throw new QueryException(
+          UNAUTHORIZED, "the token is missing or wrong: send it as 'Authorization: Bearer TOKEN'");
+    }
+  }
+}

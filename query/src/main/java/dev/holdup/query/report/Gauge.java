@@ -1,0 +1,57 @@
+package dev.holdup.query.report;
+
+import dev.holdup.topology.aggregate.Series;
+import dev.holdup.topology.aggregate.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The readings of one heap or code heap. A measure that was never read is left out.
+ *
+ * @param usedBytes the latest reading, as are the other sizes but the maximum
+ * @param timesFull how often a code heap filled up
+ */
+public record Gauge(
+    String name,
+    @Nullable Long usedBytes,
+    @Nullable Long maxUsedBytes,
+    @Nullable Long committedBytes,
+    @Nullable Long reservedBytes,
+    @Nullable Long entries,
+    @Nullable Long timesFull) {
+  static List<Gauge> of(Totals totals, Table table, String listName) {
+    Map<String, Map<String, Series>> heaps = new TreeMap<>();
+    totals
+        .digest()
+        .rows(table)
+        .forEach(
+            (key, series) ->
+                heaps
+                    .computeIfAbsent(key.get(0), unused -> new HashMap<>())
+                    .put(key.get(1), series));
+    return totals
+        .cut(listName, heaps.entrySet().stream())
+        .map(heap -> of(heap.getKey(), heap.getValue()))
+        .toList();
+  }
+
+  private static Gauge of(String name, Map<String, Series> measures) {
+    Series used = measures.get("usedBytes");
+    Series full = measures.get("full");
+    return new Gauge(
+        name,
+        latest(used),
+        used == null ? null : used.max(),
+        latest(measures.get("committedBytes")),
+        latest(measures.get("reservedBytes")),
+        latest(measures.get("entries")),
+        full == null ? null : full.count());
+  }
+
+  private static @Nullable Long latest(@Nullable Series readings) {
+    return readings == null ? null : readings.examples().get(0).value();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.holdup.query.text;
+
+import dev.holdup.alert.TerminalText;
+import dev.holdup.query.report.Timing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Lines for a terminal. Every line passes through here, so none can hold a control character. */
+final class Page {
+  private static final int MAX_LINE_CHARS = 400;
+  private static final int TOP_FRAMES = 3;
+  private static final int MAX_FRAMES = 8;
+  private static final Pattern RUNTIME_FRAME = Pattern.compile("(java|jdk|sun)\\.");
+
+  private final List<String> lines = new ArrayList<>();
+
+  List<String> lines() {
+    return lines;
+  }
+
+  void line(int indent, String text) {
+    String line = "  ".repeat(indent) + TerminalText.safe(text).stripTrailing();
+    lines.add(
+        line.codePointCount(0, line.length()) <= MAX_LINE_CHARS
+            ? line
+            : line.substring(0, line.offsetByCodePoints(0, MAX_LINE_CHARS)) + "...");
+  }
+
+  void heading(String text) {
+    if (!lines.isEmpty()) {
+      lines.add("");
+    }
+    line(0, text);
+  }
+
+  /** The top of a stack, down to the first frames of the application. */
+  void stack(int indent, String title, List<String> frames) {
+    int runtimeFrames =
+        (int) frames.stream().takeWhile(frame -> RUNTIME_FRAME.matcher(frame).lookingAt()).count();
+    int end =
+        runtimeFrames == frames.size()
+            ? Math.min(frames.size(), MAX_FRAMES)
+            : Math.min(frames.size(), runtimeFrames + TOP_FRAMES);
+    // Of the runtime's own frames, the one that the application called says the most.
+    int start = runtimeFrames == frames.size() ? 0 : Math.max(0, runtimeFrames - 1);
+    for (int i = start; i < end; i++) {
+      line(indent, (i == start ? title : " ".repeat(title.length())) + " " + frames.get(i));
+    }
+  }
+
+  void more(int indent, long count) {
+    if (count > 0) {
+      line(indent, "... and " + Words.number(count) + " more");
+    }
+  }
+
+  /**
+   * The first items under a header of comma-separated titles; nothing if there are none. The last
+   * column is text, and the others are numbers.
+   */
+  <T> void table(String header, List<T> items, int limit, Function<T, List<String>> cells) {
+    if (items.isEmpty()) {
+      return;
+    }
+    List<List<String>> rows = new ArrayList<>();
+    int numbers = header.split(",").length - 1;
+    rows.add(List.of(header.split(",")));
+    items.stream().limit(limit).map(cells).forEach(rows::add);
+    int[] widths =
+        IntStream.range(0, numbers)
+            .map(column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElse(0))
+            .toArray();
+    for (List<String> row : rows) {
+      StringBuilder text = new StringBuilder();
+      for (int column = 0; column < numbers; column++) {
+        text.append(" ".repeat(widths[column] - row.get(column).length()))
+            .append(row.get(column))
+            .append("  ");
+      }
+      line(1, text + row.get(numbers));
+    }
+    more(1, items.size() - limit);
+  }
+
+  <T> void timings(
+      String title,
+      List<T> items,
+      int limit,
+      Function<T, Timing> timingOf,
+      Function<T, String> name) {
+    table(
+        "total,count,p50,p99,max," + title,
+        items,
+        limit,
+        item -> {
+          Timing timing = timingOf.apply(item);
+          return List.of(
+              Words.time(timing.totalNanos()),
+              Words.number(timing.count()),
+              Words.time(timing.p50Nanos()),
+              Words.time(timing.p99Nanos()),
+              Words.time(timing.maxNanos()),
+              name.apply(item));
+        });
+  }
+}

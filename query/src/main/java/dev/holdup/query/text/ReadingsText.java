@@ -1,0 +1,133 @@
+package dev.holdup.query.text;
+
+import dev.holdup.avro.MarkerType;
+import dev.holdup.query.report.AllocationReport;
+import dev.holdup.query.report.Meanings;
+import dev.holdup.query.report.SourceReport;
+import dev.holdup.topology.store.Counter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The report's sections on memory, markers and the quality of the data. */
+final class ReadingsText {
+  private static final int MAX_ROWS = 10;
+  private static final int MAX_STATEMENTS = 20;
+  private static final int SETTINGS_LINE_CHARS = 100;
+
+  private ReadingsText() {}
+
+  static void memory(Page page, SourceReport source) {
+    AllocationReport allocation = source.allocation();
+    if (allocation.sites().isEmpty() && source.heap().isEmpty()) {
+      return;
+    }
+    page.heading("MEMORY");
+    if (!allocation.sites().isEmpty()) {
+      AllocationReport.Changes total = allocation.total();
+      page.line(
+          1,
+          Words.number(total.created())
+              + " created ("
+              + Words.bytes(total.createdBytes())
+              + "), "
+              + Words.number(total.resized())
+              + " resized, "
+              + Words.number(total.finalized())
+              + " finalized; "
+              + Words.bytes(total.liveBytes())
+              + " not seen freed");
+    }
+    page.table(
+        "created,bytes,resized,finalized,live,class and site",
+        allocation.sites(),
+        MAX_ROWS,
+        site -> {
+          AllocationReport.Changes changes = site.changes();
+          return List.of(
+              Words.number(changes.created()),
+              Words.bytes(changes.createdBytes()),
+              Words.number(changes.resized()),
+              Words.number(changes.finalized()),
+              Words.bytes(changes.liveBytes()),
+              Words.join(" in ", site.className(), site.site()));
+        });
+    page.table(
+        "used,peak,committed,heap size",
+        source.heap(),
+        MAX_ROWS,
+        heap ->
+            List.of(
+                Words.bytes(heap.usedBytes()),
+                Words.bytes(heap.maxUsedBytes()),
+                Words.bytes(heap.committedBytes()),
+                heap.name().isEmpty() ? "heap" : heap.name()));
+  }
+
+  static void markers(Page page, SourceReport source) {
+    if (!source.markers().isEmpty()) {
+      page.heading("MARKERS");
+      page.table(
+          "count,marker: its latest value",
+          source.markers(),
+          MAX_ROWS,
+          marker ->
+              List.of(
+                  Words.number(marker.count()),
+                  Words.join(
+                      ": ",
+                      marker.name(),
+                      marker.type().equals(MarkerType.COUNTER.name())
+                          ? Words.number(marker.lastValue())
+                          : marker.lastText())));
+    }
+  }
+
+  static void quality(Page page, SourceReport source) {
+    List<Map.Entry<String, Long>> counters =
+        source.quality().entrySet().stream()
+            .filter(
+                counter ->
+                    counter.getValue() != 0 && !counter.getKey().equals(Counter.EVENTS.label()))
+            .toList();
+    if (!counters.isEmpty()) {
+      page.heading("DATA QUALITY");
+      page.table(
+          "count,counter",
+          counters,
+          counters.size(),
+          counter ->
+              List.of(
+                  Words.number(counter.getValue()),
+                  counter.getKey() + Words.after(": ", Meanings.of(counter.getKey()))));
+    }
+    statements(page, "THRESHOLDS AND SETTINGS", settings(source.thresholds()));
+    statements(page, "BLIND SPOTS", source.blindSpots());
+    statements(page, "DAMAGE", source.damage());
+  }
+
+  /** Settings with one value share a line. */
+  private static List<String> settings(Map<String, String> settings) {
+    Map<String, List<String>> namesByValue = new LinkedHashMap<>();
+    settings.forEach(
+        (name, value) -> {
+          List<String> lines = namesByValue.computeIfAbsent(value, unused -> new ArrayList<>());
+          boolean fits =
+              !lines.isEmpty()
+                  && lines.get(lines.size() - 1).length() + name.length() < SETTINGS_LINE_CHARS;
+          lines.add(fits ? lines.remove(lines.size() - 1) + ", " + name : name);
+        });
+    return namesByValue.entrySet().stream()
+        .flatMap(same -> same.getValue().stream().map(names -> names + ": " + same.getKey()))
+        .toList();
+  }
+
+  private static void statements(Page page, String title, List<String> statements) {
+    if (!statements.isEmpty()) {
+      page.heading(title);
+      statements.stream().limit(MAX_STATEMENTS).forEach(statement -> page.line(1, statement));
+      page.more(1, statements.size() - MAX_STATEMENTS);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.holdup.query.text;
+
+import dev.holdup.alert.AlertDocument;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.query.report.LockReport;
+import dev.holdup.query.report.SourceReport;
+import dev.holdup.query.report.Timing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The report's sections on locks, parks and spans. */
+final class WaitText {
+  private static final int MAX_LOCKS = 10;
+  private static final int MAX_OWNERS = 3;
+  private static final int MAX_PARKS = 8;
+  private static final int MAX_SPANS = 15;
+  private static final int MAX_SPANS_SHOWN_ELSEWHERE = 3;
+
+  /** Idleness, and parts of other spans: these are summed up in other places. */
+  private static final Set<String> NEVER_SLOWEST =
+      Set.of("PARK", "MONITOR_WAIT", "GC_CYCLE", "GC_PHASE", "COMPILER_PHASE");
+
+  private static final Set<String> WITHOUT_SECTION =
+      Set.of("CALL", "PINNED", "WORK_DELAY", "WORK_RUN");
+
+  private WaitText() {}
+
+  static void locks(Page page, SourceReport source) {
+    if (source.locks().isEmpty()) {
+      return;
+    }
+    page.heading("LOCKS");
+    source.locks().stream()
+        .limit(MAX_LOCKS)
+        .forEach(
+            lock -> {
+              page.line(
+                  1,
+                  Words.join(" in ", lock.lockClass(), lock.site())
+                      + ": "
+                      + Words.time(lock.waitNanos())
+                      + " in "
+                      + Words.count(lock.waits(), "wait")
+                      + ", longest "
+                      + Words.time(lock.maxNanos()));
+              page.line(2, holders(lock));
+              page.stack(2, "holder at", lock.ownerStack());
+            });
+    page.more(1, source.locks().size() + source.omitted().getOrDefault("locks", 0L) - MAX_LOCKS);
+  }
+
+  private static String holders(LockReport lock) {
+    if (lock.owners().isEmpty()) {
+      return "the trace does not show who held it";
+    }
+    List<String> shares = new ArrayList<>();
+    long restNanos = lock.waitNanos() - lock.unattributedNanos();
+    for (LockReport.Owner owner :
+        lock.owners().subList(0, Math.min(MAX_OWNERS, lock.owners().size()))) {
+      shares.add(
+          owner.thread() + " " + Words.percent((double) owner.nanos(), (double) lock.waitNanos()));
+      restNanos -= owner.nanos();
+    }
+    if (restNanos > 0) {
+      shares.add(
+          Words.count(lock.owners().size() - MAX_OWNERS, "other")
+              + " "
+              + Words.percent((double) restNanos, (double) lock.waitNanos()));
+    }
+    if (lock.unattributedNanos() > 0) {
+      shares.add(
+          "unattributed "
+              + Words.percent((double) lock.unattributedNanos(), (double) lock.waitNanos()));
+    }
+    return "held by " + String.join(", ", shares);
+  }
+
+  static void parks(Page page, SourceReport source) {
+    SourceReport.Kind objectWaits = source.kinds().get(SpanKind.MONITOR_WAIT.name());
+    if (source.parkClasses().isEmpty() && objectWaits == null) {
+      return;
+    }
+    page.heading("PARKS");
+    List<SourceReport.ParkTotal> classes = source.parkClasses();
+    page.timings(
+        "waiting for",
+        source.parks().stream().filter(park -> !park.idle()).toList(),
+        MAX_PARKS,
+        SourceReport.Park::timing,
+        park -> park.parkClass() + ": " + Words.join(" in ", park.blockerClass(), park.site()));
+    List<String> busy =
+        classes.stream()
+            .filter(total -> !total.idle())
+            .map(total -> total.parkClass() + " " + Words.time(total.timing().totalNanos()))
+            .toList();
+    if (busy.size() > 1) {
+      page.line(1, "By class: " + String.join(", ", busy));
+    }
+    List<Timing> idle =
+        classes.stream()
+            .filter(SourceReport.ParkTotal::idle)
+            .map(SourceReport.ParkTotal::timing)
+            .toList();
+    if (!idle.isEmpty()) {
+      page.line(
+          1,
+          "Idle workers and timers: "
+              + Words.count(idle.stream().mapToLong(Timing::count).sum(), "park")
+              + ", "
+              + Words.time(idle.stream().mapToLong(Timing::totalNanos).sum()));
+    }
+    if (objectWaits != null) {
+      page.line(
+          1,
+          "In Object.wait, which is not contention: "
+              + Words.count(objectWaits.count(), "wait")
+              + ", "
+              + Words.time(objectWaits.totalNanos()));
+    }
+  }
+
+  static void spans(Page page, SourceReport source) {
+    Map<String, Integer> shown = new HashMap<>();
+    List<SourceReport.Span> slowest = new ArrayList<>();
+    for (SourceReport.Span span :
+        source.spans().stream()
+            .sorted(Comparator.comparingLong(span -> -span.timing().maxNanos()))
+            .toList()) {
+      if (WITHOUT_SECTION.contains(span.kind())
+          || (!NEVER_SLOWEST.contains(span.kind())
+              && shown.merge(span.kind(), 1, Integer::sum) <= MAX_SPANS_SHOWN_ELSEWHERE)) {
+        slowest.add(span);
+      }
+    }
+    if (!slowest.isEmpty()) {
+      page.heading("SLOWEST SPANS");
+      page.timings(
+          "span",
+          slowest,
+          MAX_SPANS,
+          SourceReport.Span::timing,
+          span -> AlertDocument.words(SpanKind.valueOf(span.kind())) + ": " + span.name());
+    }
+  }
+}

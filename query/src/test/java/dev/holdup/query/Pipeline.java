@@ -1,0 +1,204 @@
+package dev.holdup.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.holdup.avro.EnterReason;
+import dev.holdup.avro.Outcome;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.Stack;
+import dev.holdup.event.Task;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.event.TraceEvent.End;
+import dev.holdup.event.TraceEvent.Interval;
+import dev.holdup.event.TraceEvent.LockRelease;
+import dev.holdup.kafka.Topics;
+import dev.holdup.producer.publish.BatchTransport;
+import dev.holdup.producer.publish.BatchingSink;
+import dev.holdup.producer.publish.SourceOptions;
+import dev.holdup.producer.read.TraceSink;
+import dev.holdup.query.fleet.Copies;
+import dev.holdup.query.fleet.Fleet;
+import dev.holdup.query.fleet.Peers;
+import dev.holdup.topology.rules.RuleSettings;
+import dev.holdup.topology.source.Outputs;
+import dev.holdup.topology.source.Partition;
+import dev.holdup.topology.store.Store;
+import dev.holdup.topology.store.StoreReader;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.BatchHead;
+import dev.holdup.wire.TraceBatchCodec;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+
+/** The real analysis on stores in memory, with no broker. */
+public final class Pipeline implements BatchTransport {
+  public static final int PARTITIONS = 4;
+  public static final long MS = 1_000_000;
+  public static final long SECOND = 1000 * MS;
+
+  /** 2026-03-01T12:00:00Z. */
+  public static final long NOON = 1_772_366_400L * SECOND;
+
+  private final List<MemoryStore> stores = new ArrayList<>();
+  private final List<Partition> partitions = new ArrayList<>();
+
+  public Pipeline() {
+    Outputs nowhere =
+        new Outputs() {
+          @Override
+          public void spans(String sourceId, byte[] body) {}
+
+          @Override
+          public void publish(Topics.Output topic, String key, SpecificRecord record) {}
+        };
+    for (int i = 0; i < PARTITIONS; i++) {
+      stores.add(new MemoryStore());
+      partitions.add(
+          new Partition(
+              stores.get(i), nowhere, RuleSettings.DEFAULTS, Duration.ofDays(7), 1 << 26));
+    }
+  }
+
+  public static int partitionOf(String sourceId) {
+    return Utils.toPositive(Utils.murmur2(sourceId.getBytes(UTF_8))) % PARTITIONS;
+  }
+
+  public static ThreadRef thread(String name) {
+    return new ThreadRef(1, name.hashCode() & 0xFFFFFF, name);
+  }
+
+  public static Interval call(long endNanos, String thread, long nanos, String name) {
+    return new Interval(endNanos, thread(thread), nanos, SpanKind.CALL, name, Stack.EMPTY);
+  }
+
+  /** A wait for shop.Ledger, all of which the tracer blames on the owner. */
+  public static void waitForLedger(
+      TraceSink trace, long startNanos, long nanos, String waiter, String owner) {
+    trace.event(
+        new TraceEvent.WaitBegin(
+            startNanos,
+            thread(waiter),
+            SpanKind.MONITOR_ENTER,
+            "shop.Ledger",
+            0,
+            7,
+            Stack.of("shop.Orders.post:12", "shop.Main.run"),
+            -1,
+            EnterReason.NO_WAIT,
+            ThreadRef.NONE,
+            Stack.EMPTY));
+    trace.event(
+        new LockRelease(startNanos + nanos, thread(owner), 7, Stack.of("shop.Export.run:40")));
+    trace.event(
+        new End(
+            startNanos + nanos, thread(waiter), SpanKind.MONITOR_ENTER, "", 0, Outcome.UNKNOWN));
+  }
+
+  /** Publishes a finished source whose times are epoch times. */
+  public Pipeline source(String id, Map<String, String> labels, Consumer<TraceSink> script) {
+    BatchingSink sink =
+        new BatchingSink(
+            this,
+            new SourceOptions(id, id + ".trace", "test", labels, false, false),
+            Clock.systemUTC());
+    sink.wallClock(0);
+    script.accept(sink);
+    sink.finish();
+    return save();
+  }
+
+  public Pipeline save() {
+    partitions.forEach(Partition::save);
+    return this;
+  }
+
+  public Partition partition(int number) {
+    return partitions.get(number);
+  }
+
+  @Override
+  public void send(Task task, String sourceId, BatchHead head, byte[] body) {
+    partitions
+        .get(partitionOf(sourceId))
+        .process(
+            task,
+            sourceId,
+            new AvroInput(TraceBatchCodec.write(new byte[0], head, body), 0),
+            System.currentTimeMillis());
+  }
+
+  public Fleet fleet() {
+    return new Fleet(whole(), Peers.NONE);
+  }
+
+  /** An instance that has every partition. */
+  public Copies whole() {
+    return instance(Set.of(0, 1, 2, 3), Set.of(), partition -> List.of());
+  }
+
+  public Copies instance(
+      Set<Integer> active, Set<Integer> standby, IntFunction<List<String>> holders) {
+    return new Copies() {
+      @Override
+      public int partitions() {
+        return PARTITIONS;
+      }
+
+      @Override
+      public boolean isRunning() {
+        return !active.isEmpty();
+      }
+
+      @Override
+      public StoreReader reader(int partition, boolean stale) {
+        if (!active.contains(partition) && !(stale && standby.contains(partition))) {
+          throw new InvalidStateStoreException("not here");
+        }
+        return new StoreReader(stores.get(partition));
+      }
+
+      @Override
+      public List<String> holders(int partition) {
+        return holders.apply(partition);
+      }
+    };
+  }
+
+  private static final class MemoryStore implements Store {
+    private final NavigableMap<byte[], byte[]> values =
+        new ConcurrentSkipListMap<>(Arrays::compareUnsigned);
+
+    @Override
+    public byte[] get(byte[] key) {
+      return values.get(key);
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+      values.compute(key, (unused, before) -> value);
+    }
+
+    @Override
+    public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+      for (Map.Entry<byte[], byte[]> entry : values.subMap(from, true, to, true).entrySet()) {
+        if (!visitor.test(entry.getKey(), entry.getValue())) {
+          return;
+        }
+      }
+    }
+  }
+}
