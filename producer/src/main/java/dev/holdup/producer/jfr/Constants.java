@@ -46,9 +46,10 @@ final class Constants {
     return thread == null ? ThreadRef.NONE : threads.get(thread);
   }
 
-  /** For events that have no thread in some releases. */
-  ThreadRef optionalThread(RecordedEvent event) {
-    return event.hasField("eventThread") ? thread(event) : ThreadRef.NONE;
+  /** Some GC events have no thread, but must still be of the same process as the others. */
+  ThreadRef gcThread(RecordedEvent event) {
+    ThreadRef thread = event.hasField("eventThread") ? thread(event) : ThreadRef.NONE;
+    return thread.isNone() ? new ThreadRef(processId, NATIVE_THREAD_IDS, "GC") : thread;
   }
 
   Stack stack(RecordedEvent event) {

@@ -243,7 +243,7 @@ final class GcEvents {
     return new Part(
         event.getLong("gcId"),
         Fields.endNanos(event),
-        constants.optionalThread(event),
+        constants.gcThread(event),
         Fields.durationNanos(event),
         kind,
         Fields.text(event, "name"),

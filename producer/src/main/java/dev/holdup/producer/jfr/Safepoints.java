@@ -103,7 +103,7 @@ final class Safepoints {
     long id = event.getLong("safepointId");
     long endNanos = Fields.endNanos(event);
     long startNanos = endNanos - Fields.durationNanos(event);
-    ThreadRef thread = constants.thread(event);
+    ThreadRef thread = constants.gcThread(event);
     Stop stop = id == lastEmittedId ? new Stop() : stops.computeIfAbsent(id, unused -> new Stop());
     stop.thread = thread;
     stop.startNanos = Math.min(stop.startNanos, startNanos);

@@ -26,6 +26,11 @@ public final class Watcher implements AutoCloseable {
   private static final Duration SILENCE_LIMIT = Duration.ofMinutes(5);
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
 
+  public enum Ending {
+    TARGET_EXITED,
+    CLOSED
+  }
+
   private final Target target;
   private final WatchOptions options;
   private final Outbox outbox;
@@ -33,7 +38,7 @@ public final class Watcher implements AutoCloseable {
   private final WaitSampler sampler;
   private final @Nullable Streaming streaming;
   private final CountDownLatch stop = new CountDownLatch(1);
-  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final CompletableFuture<Ending> ended = new CompletableFuture<>();
   private final Thread thread = new Thread(this::run, "holdup-watch");
   private String sourceId = "";
 
@@ -83,8 +88,8 @@ public final class Watcher implements AutoCloseable {
     return sourceId;
   }
 
-  /** Completes when the target has exited or this is closed, and fails if the target is lost. */
-  public CompletableFuture<Void> ended() {
+  /** Fails if the target stops answering without having exited. */
+  public CompletableFuture<Ending> ended() {
     return ended;
   }
 
@@ -114,7 +119,7 @@ public final class Watcher implements AutoCloseable {
       } finally {
         finish();
       }
-      ended.complete(null);
+      ended.complete(stop.getCount() == 0 ? Ending.CLOSED : Ending.TARGET_EXITED);
     } catch (InterruptedException | RuntimeException | Error e) {
       ended.completeExceptionally(e);
     }

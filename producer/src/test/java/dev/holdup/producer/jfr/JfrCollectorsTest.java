@@ -27,7 +27,6 @@ class JfrCollectorsTest {
   private static final Map<SpanKind, String> EVENT_NAMES =
       Map.of(
           SpanKind.GC_CYCLE, "jdk.GarbageCollection",
-          SpanKind.GC_PAUSE, "jdk.GCPhasePause",
           SpanKind.GC_PHASE, "jdk.GCPhase(PauseLevel.|Concurrent.*|Parallel)",
           SpanKind.GC_STALL, "jdk.ZAllocationStall",
           SpanKind.COMPILATION, "jdk.Compilation",
@@ -56,6 +55,7 @@ class JfrCollectorsTest {
                   expected.stream().mapToLong(event -> event.getDuration().toNanos()).sum(),
                   within(2L * expected.size()));
         });
+    assertPausesAddUp(spans, recorded);
     assertThat(spans.of(SpanKind.SAFEPOINT))
         .filteredOn(stop -> !stop.name().equals("unrecorded operation"))
         .hasSameSizeAs(
@@ -66,6 +66,28 @@ class JfrCollectorsTest {
                 .toList());
     assertPausesLieInSafepointsForGc(sink.eventsOf(GcInterval.class));
     assertDecisionsPrecedeTheirCompilation(sink);
+  }
+
+  /** A collection during the recording's start can have its own event and none for its pauses. */
+  private static void assertPausesAddUp(PairedSpans spans, List<RecordedEvent> recorded) {
+    List<RecordedEvent> pauses = named(recorded, "jdk.GCPhasePause");
+    List<RecordedEvent> bareCycles =
+        named(recorded, "jdk.GarbageCollection").stream()
+            .filter(
+                cycle ->
+                    pauses.stream()
+                        .noneMatch(pause -> pause.getLong("gcId") == cycle.getLong("gcId")))
+            .toList();
+    long expectedNanos =
+        pauses.stream().mapToLong(pause -> pause.getDuration().toNanos()).sum()
+            + bareCycles.stream()
+                .mapToLong(cycle -> cycle.getDuration("sumOfPauses").toNanos())
+                .sum();
+
+    assertThat(spans.of(SpanKind.GC_PAUSE))
+        .hasSizeBetween(pauses.size(), pauses.size() + 4 * bareCycles.size());
+    assertThat(spans.totalNanos(SpanKind.GC_PAUSE))
+        .isCloseTo(expectedNanos, within(2L * pauses.size()));
   }
 
   private static void assertPausesLieInSafepointsForGc(List<GcInterval> intervals) {

@@ -61,7 +61,7 @@ class WatcherTest {
                           note.getName().equals("jdk.ThreadPark threshold")
                               && note.getText().matches("([2-9]|\\d\\d+) ms")));
       program.close();
-      watcher.ended().get();
+      assertThat(watcher.ended().get()).isEqualTo(Watcher.Ending.TARGET_EXITED);
 
       assertThat(published.eventsOf(Wait.class, "waiter"))
           .singleElement()
@@ -166,7 +166,7 @@ class WatcherTest {
         program.tell("release");
         await(() -> !published.eventsOf(Wait.class, "waiter").isEmpty());
         program.close();
-        watcher.ended().get();
+        assertThat(watcher.ended().get()).isEqualTo(Watcher.Ending.TARGET_EXITED);
       }
     }
   }
