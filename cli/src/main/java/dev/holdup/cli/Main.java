@@ -21,6 +21,7 @@ import picocli.CommandLine.Model.OptionSpec;
     usageHelpAutoWidth = true,
     subcommands = {
       IngestCommand.class,
+      WatchCommand.class,
       ForgetCommand.class,
       AlertsCommand.class,
       ExportCommand.class,

@@ -34,9 +34,11 @@ public final class Config {
           "url",
           "token");
 
-  /** Read by the launcher or the logger, or set by Kubernetes for a service named holdup. */
+  /**
+   * Read by the launcher, the logger or `watch`, or set by Kubernetes for a service named holdup.
+   */
   private static final Pattern NOT_SETTINGS =
-      Pattern.compile("HOLDUP_(OPTS|LOG|(.*_)?(SERVICE|PORT)_.*)");
+      Pattern.compile("HOLDUP_(OPTS|LOG|JMX_(TRUSTSTORE_)?PASSWORD|(.*_)?(SERVICE|PORT)_.*)");
 
   private final Connection connection;
   private final Receivers receivers;

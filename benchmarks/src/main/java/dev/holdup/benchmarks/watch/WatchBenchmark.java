@@ -1,0 +1,191 @@
+package dev.holdup.benchmarks.watch;
+
+import dev.holdup.cli.local.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs {@code holdup up}, {@code watch} and {@code alerts} as a user would, beside a {@link
+ * Workload}. The arguments choose among {@code delays}, {@code locks}, {@code cpu}, {@code
+ * locks+2000} and {@code cpu+2000}; none means all. The property {@code seconds} sets how long each
+ * is measured, and {@code launcher} where Holdup is.
+ *
+ * <p>The workloads fill every core, so the loss of throughput includes all that the watcher and the
+ * pipeline take from them. The shares of CPU tell the parts apart, and are less noisy.
+ */
+public final class WatchBenchmark {
+  private static final List<String> ALL =
+      List.of("delays", "locks", "cpu", "locks+2000", "cpu+2000");
+  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 8));
+  private static final List<String> LOCK_CLASSES =
+      List.of(
+          "java.util.ArrayList",
+          "java.util.HashMap",
+          "java.util.TreeSet",
+          "java.util.BitSet",
+          "java.util.Random");
+
+  private record Reading(
+      long nanoTime,
+      long operations,
+      long workerCpuNanos,
+      long targetCpuNanos,
+      long watcherCpuNanos,
+      long pipelineCpuNanos) {}
+
+  /** CPU times are in percent of the whole machine. */
+  private record Rates(
+      double operations, double targetOtherCpu, double watcherCpu, double pipelineCpu) {}
+
+  private final String launcher = System.getProperty("launcher", "./holdup");
+  private final String kafkaPort = String.valueOf(Ports.free());
+  private final String registryPort = String.valueOf(Ports.free());
+
+  private WatchBenchmark() {}
+
+  public static void main(String[] names) throws IOException, InterruptedException {
+    Path folder = Files.createTempDirectory("holdup-watch");
+    try {
+      new WatchBenchmark().run(names.length == 0 ? ALL : List.of(names), folder);
+    } finally {
+      PathUtils.deleteDirectory(folder);
+    }
+  }
+
+  private void run(List<String> names, Path folder) throws IOException, InterruptedException {
+    try (Child pipeline =
+        Child.start(
+            List.of(
+                launcher,
+                "up",
+                "--data",
+                folder.toString(),
+                "--port",
+                String.valueOf(Ports.free())),
+            "--kafka-port",
+            kafkaPort,
+            "--registry-port",
+            registryPort)) {
+      pipeline.awaitLine("http://");
+      if (names.contains("delays")) {
+        measureDelays();
+      }
+      System.out.printf(
+          "%-12s %11s %12s %12s %13s %12s%n",
+          "workload", "throughput", "CPU: target", "watcher", "pipeline", "watcher RSS");
+      for (String name : names) {
+        if (!name.equals("delays")) {
+          measureOverhead(name, pipeline);
+        }
+      }
+    }
+  }
+
+  private void measureDelays() throws IOException, InterruptedException {
+    try (Child target = startWorkload("quiet");
+        Child alerts = holdup("alerts", "--json");
+        Child watcher = holdup("watch", String.valueOf(target.process().pid()))) {
+      watcher.awaitLine("Watching");
+      Thread.sleep(2000);
+      for (List<String> scene :
+          List.of(List.of("wait", "long_monitor_wait"), List.of("deadlock", "deadlock"))) {
+        List<Long> delays = new ArrayList<>();
+        for (String lockClass : LOCK_CLASSES) {
+          // Each trial at another point of the recorder's one-second cycle.
+          Thread.sleep(200L * delays.size());
+          long happenedMillis = Long.parseLong(target.ask(scene.get(0) + " " + lockClass));
+          alerts.awaitLine('"' + scene.get(1) + '"', lockClass);
+          delays.add(System.currentTimeMillis() - happenedMillis);
+        }
+        delays.sort(null);
+        System.out.printf(
+            "%s alert after %d ms (median), %d ms (worst)%n",
+            scene.get(1), delays.get(delays.size() / 2), delays.get(delays.size() - 1));
+      }
+    }
+  }
+
+  /** Unwatched before and after, so that a drift of the machine cancels out. */
+  private void measureOverhead(String name, Child pipeline)
+      throws IOException, InterruptedException {
+    try (Child target = startWorkload(name)) {
+      Thread.sleep(2000);
+      Rates before = measure(target, null, pipeline, MILLIS / 2);
+      Rates watched;
+      long residentMebibytes;
+      try (Child watcher = holdup("watch", String.valueOf(target.process().pid()))) {
+        watcher.awaitLine("Watching");
+        Thread.sleep(MILLIS);
+        watched = measure(target, watcher, pipeline, MILLIS);
+        residentMebibytes = watcher.peakResidentMebibytes();
+      }
+      Thread.sleep(500);
+      Rates after = measure(target, null, pipeline, MILLIS / 2);
+      System.out.printf(
+          "%-12s %+10.1f%% %+11.1f%% %11.1f%% %+12.1f%% %8d MiB%n",
+          name,
+          100 * (2 * watched.operations() / (before.operations() + after.operations()) - 1),
+          watched.targetOtherCpu() - (before.targetOtherCpu() + after.targetOtherCpu()) / 2,
+          watched.watcherCpu(),
+          watched.pipelineCpu() - (before.pipelineCpu() + after.pipelineCpu()) / 2,
+          residentMebibytes);
+    }
+  }
+
+  private static Rates measure(Child target, @Nullable Child watcher, Child pipeline, long millis)
+      throws IOException, InterruptedException {
+    Reading from = read(target, watcher, pipeline);
+    Thread.sleep(millis);
+    Reading to = read(target, watcher, pipeline);
+    double nanos = to.nanoTime() - from.nanoTime();
+    double percent = 100 / nanos / Runtime.getRuntime().availableProcessors();
+    return new Rates(
+        (to.operations() - from.operations()) / nanos,
+        (to.targetCpuNanos() - to.workerCpuNanos() - from.targetCpuNanos() + from.workerCpuNanos())
+            * percent,
+        (to.watcherCpuNanos() - from.watcherCpuNanos()) * percent,
+        (to.pipelineCpuNanos() - from.pipelineCpuNanos()) * percent);
+  }
+
+  private static Reading read(Child target, @Nullable Child watcher, Child pipeline)
+      throws IOException {
+    String[] answer = target.ask("count").split(" ");
+    return new Reading(
+        System.nanoTime(),
+        Long.parseLong(answer[0]),
+        Long.parseLong(answer[1]),
+        target.cpuNanos(),
+        watcher == null ? 0 : watcher.cpuNanos(),
+        pipeline.cpuNanos());
+  }
+
+  private static Child startWorkload(String name) throws IOException {
+    String[] parts = (name + "+0").split("\\+");
+    Child target =
+        Child.start(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path")),
+            Workload.class.getName(),
+            parts[0],
+            parts[1]);
+    target.ask("count");
+    return target;
+  }
+
+  private Child holdup(String command, String argument) throws IOException {
+    return Child.start(
+        List.of(launcher, command, argument),
+        "--bootstrap",
+        "127.0.0.1:" + kafkaPort,
+        "--registry",
+        "http://127.0.0.1:" + registryPort);
+  }
+}
