@@ -34,16 +34,20 @@ final class Failures {
 
   static int report(Throwable failure) {
     LoggerFactory.getLogger(Failures.class).debug("The command failed", failure);
-    Console.problem(describe(failure));
+    // After Ctrl-C, whatever was under way fails because its services are being stopped.
+    if (!Lifetime.isInterrupted()) {
+      Console.problem(describe(failure));
+    }
     return failure instanceof ConfigException ? WRONG_USAGE : FAILED;
   }
 
-  private static String describe(Throwable failure) {
+  static String describe(Throwable failure) {
     Throwable cause = failure.getCause();
     boolean wrapper =
         failure instanceof CompletionException
             || failure instanceof ExecutionException
             || failure instanceof UncheckedIOException
+            || failure instanceof dev.failsafe.FailsafeException
             || failure instanceof CommandLine.ExecutionException;
     if (wrapper && cause != null) {
       return describe(cause);

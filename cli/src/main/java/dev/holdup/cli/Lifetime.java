@@ -9,12 +9,24 @@ import org.jspecify.annotations.Nullable;
  * What a command has started. It is closed once, last first, when the command ends or on Ctrl-C.
  */
 public final class Lifetime implements AutoCloseable {
+  private static volatile boolean interrupted;
+
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Object closing = new Object();
 
   public Lifetime() {
-    Runtime.getRuntime().addShutdownHook(new Thread(this::close, "shutdown"));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::interrupt, "shutdown"));
+  }
+
+  /** Whether the process has been told to stop. */
+  static boolean isInterrupted() {
+    return interrupted;
+  }
+
+  private void interrupt() {
+    interrupted = true;
+    close();
   }
 
   public <T extends AutoCloseable> T own(T resource) {
@@ -32,6 +44,15 @@ public final class Lifetime implements AutoCloseable {
   /** Returns when the process is told to stop. */
   public void await() {
     ended.join();
+  }
+
+  /** Waits for the work, unless the lifetime ends or fails first. */
+  public <T> T await(CompletableFuture<T> work) {
+    CompletableFuture.anyOf(work, ended).join();
+    if (!work.isDone()) {
+      throw new CommandException("stopped");
+    }
+    return work.join();
   }
 
   @Override

@@ -20,6 +20,9 @@ import picocli.CommandLine.Model.OptionSpec;
     sortOptions = false,
     usageHelpAutoWidth = true,
     subcommands = {
+      AnalyzeCommand.class,
+      UpCommand.class,
+      RunCommand.class,
       IngestCommand.class,
       WatchCommand.class,
       ForgetCommand.class,

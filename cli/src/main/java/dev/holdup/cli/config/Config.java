@@ -41,10 +41,14 @@ public final class Config {
       Pattern.compile("HOLDUP_(OPTS|LOG|JMX_(TRUSTSTORE_)?PASSWORD|(.*_)?(SERVICE|PORT)_.*)");
 
   private final Connection connection;
+  private final Job job;
+  private final Http http;
   private final Receivers receivers;
 
   private Config(Setting root) {
     connection = new Connection(root);
+    job = new Job(root);
+    http = new Http(root);
     receivers = new Receivers(root);
   }
 
@@ -79,6 +83,14 @@ public final class Config {
 
   public Connection connection() {
     return connection;
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  public Http http() {
+    return http;
   }
 
   public Receivers receivers() {

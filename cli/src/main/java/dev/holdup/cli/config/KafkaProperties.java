@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,6 +22,14 @@ final class KafkaProperties {
   private static final Pattern FOR_ONE_CLIENT =
       Pattern.compile("((main|restore|global)\\.consumer|consumer|producer|admin|topic)\\..*");
 
+  private static final Set<String> OWN =
+      Set.of(
+          "application.id",
+          "application.server",
+          "processing.guarantee",
+          "state.dir",
+          "enable.transactional.statestores");
+
   private KafkaProperties() {}
 
   static Map<String, String> ofClients(Setting section) {
@@ -35,6 +44,14 @@ final class KafkaProperties {
   }
 
   static Map<String, String> ofStreams(Setting section) {
+    section
+        .properties()
+        .forEach(
+            (key, setting) -> {
+              if (OWN.contains(key)) {
+                throw setting.invalid("is set by Holdup, which relies on it");
+              }
+            });
     return checked(
         section,
         () ->

@@ -1,14 +1,14 @@
 package dev.holdup.cli.local;
 
 import dev.holdup.cli.CommandException;
+import dev.holdup.cli.config.ConfigException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Ports on the loopback interface. */
+/** Finds out early whether a port can be had. */
 public final class Ports {
   static final String LOOPBACK = "127.0.0.1";
 
@@ -18,31 +18,34 @@ public final class Ports {
   private Ports() {}
 
   public static int free() {
-    int port;
-    do {
-      port = available(0, "");
-    } while (!HANDED_OUT.add(port));
-    return port;
+    return claim(0, "port");
+  }
+
+  /** As {@link #claim(String, int, String)}, on loopback. */
+  public static int claim(int port, String option) {
+    return claim(LOOPBACK, port, option);
   }
 
   /** The port, or a free one for 0; fails if it is taken, naming the option that changes it. */
-  static int claim(int port, String option) {
-    return port == 0 ? free() : available(port, option);
-  }
-
-  private static int available(int port, String option) {
+  public static int claim(String host, int port, String option) {
+    int bound;
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-      return socket.getLocalPort();
-    } catch (IOException | IllegalArgumentException e) {
+      socket.bind(new InetSocketAddress(host, port));
+      bound = socket.getLocalPort();
+    } catch (IllegalArgumentException e) {
+      throw new ConfigException(option + ": a port is a number from 0 to 65535");
+    } catch (IOException e) {
       throw new CommandException(
-          "cannot listen on port "
+          "cannot listen on "
+              + host
+              + ", port "
               + port
               + " ("
               + e.getMessage()
-              + "); is another `holdup up` running? Stop it, or give another "
+              + "); if another Holdup is running, stop it, or give another "
               + option,
           e);
     }
+    return HANDED_OUT.add(bound) || port != 0 ? bound : claim(host, port, option);
   }
 }

@@ -1,0 +1,104 @@
+package dev.holdup.cli;
+
+import dev.holdup.cli.local.EmbeddedRegistry;
+import dev.holdup.cli.local.LocalKafka;
+import dev.holdup.cli.local.Ports;
+import dev.holdup.cli.local.ScratchFolder;
+import dev.holdup.kafka.Cluster;
+import dev.holdup.kafka.Topics;
+import dev.holdup.producer.ingest.IngestOptions;
+import dev.holdup.producer.publish.Publisher;
+import dev.holdup.query.http.HttpSettings;
+import dev.holdup.query.http.QueryServer;
+import dev.holdup.query.report.Report;
+import dev.holdup.query.text.ReportText;
+import dev.holdup.topology.job.HoldupJob;
+import dev.holdup.topology.job.JobSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "analyze",
+    description = "Runs traces through a temporary pipeline, and prints the report.")
+final class AnalyzeCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Traces, archives or folders; - is standard input.")
+  List<Path> paths = new ArrayList<>();
+
+  @Option(names = "--json", description = "Print the report as JSON.")
+  boolean json;
+
+  @Option(names = "--open", description = "Then serve the dashboard, on a free port, until Ctrl-C.")
+  boolean open;
+
+  @Mixin ReaderOptions readerOptions = new ReaderOptions();
+  @Mixin ConfigOption configOption = new ConfigOption();
+
+  @Override
+  public Integer call() throws IOException {
+    IngestOptions options = readerOptions.ingestOptions("", false);
+    Inputs inputs = new Inputs(paths);
+    try (Lifetime lifetime = new Lifetime()) {
+      ScratchFolder folder = lifetime.own(new ScratchFolder());
+      LocalKafka kafka = new LocalKafka(folder.path(), Ports.free(), folder::remove);
+      lifetime.own(kafka::awaitStartOver);
+      JobSettings settings =
+          configOption
+              .config()
+              .job()
+              .oneShot(folder.path().resolve("state"), inputs.isSmall() && !open);
+
+      // The files are read while the broker and the job start.
+      CompletableFuture<Cluster> cluster =
+          inBackground(() -> kafka.awaitCluster(new EmbeddedRegistry(null), Topics.DEFAULT));
+      CompletableFuture<HoldupJob> job =
+          cluster.thenApply(started -> Instance.startJob(started, settings, lifetime));
+      lifetime.own(() -> job.exceptionally(failure -> null).join());
+      CompletableFuture<Publisher> publisher =
+          job.thenCombine(cluster, (unused, started) -> new Publisher(started));
+      DeferredTransport transport =
+          new DeferredTransport(
+              publisher.thenApply(ready -> new CheckedTransport(ready, id -> {})));
+      if (lifetime.await(inBackground(() -> inputs.publish(transport, options))).isEmpty()) {
+        return Failures.FAILED;
+      }
+      print(
+          lifetime.await(
+              inBackground(
+                  () -> {
+                    transport.release();
+                    publisher.join().awaitProcessed(IngestCommand.PATIENCE);
+                    return Report.of(job.join());
+                  })));
+      if (open) {
+        QueryServer server = lifetime.own(QueryServer.start(job.join(), HttpSettings.loopback(0)));
+        Console.note("The dashboard is at " + server.url() + ". Ctrl-C stops it.");
+        lifetime.await();
+      }
+    }
+    return inputs.exitStatus();
+  }
+
+  private void print(Report report) throws IOException {
+    if (json) {
+      report.writeJson(Console.OUT);
+    } else {
+      ReportText.lines(report).forEach(Console::result);
+    }
+  }
+
+  private static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, task -> new Thread(task, "analyze").start());
+  }
+}
