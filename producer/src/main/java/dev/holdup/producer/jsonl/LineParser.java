@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import dev.holdup.event.Hashes;
 import dev.holdup.producer.read.LineReader;
 import dev.holdup.wire.AvroOutput;
+import dev.holdup.wire.Limits;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -233,8 +234,10 @@ final class LineParser {
     return true;
   }
 
-  private static boolean isId(JsonParser json) {
-    return json.hasToken(JsonToken.VALUE_NUMBER_INT) || json.hasToken(JsonToken.VALUE_STRING);
+  private static boolean isId(JsonParser json) throws IOException {
+    return isLong(json)
+        || json.hasToken(JsonToken.VALUE_NUMBER_INT)
+        || json.hasToken(JsonToken.VALUE_STRING);
   }
 
   private static long id(JsonParser json) throws IOException {
@@ -245,6 +248,11 @@ final class LineParser {
   }
 
   private static boolean isLong(JsonParser json) throws IOException {
+    if (json.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+      // Data frames write the integers of a column with holes as 7.0.
+      double value = json.getDoubleValue();
+      return value == Math.rint(value) && Math.abs(value) <= Limits.MAX_NUMBER;
+    }
     return json.hasToken(JsonToken.VALUE_NUMBER_INT)
         && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
   }

@@ -50,6 +50,10 @@ final class BinaryReader {
       collect(byStart);
       sink.wallClock(0);
       sink.setting("vm", header.vm());
+      if (!streamed) {
+        sink.blindSpot(
+            "A Snap file keeps only each thread's latest events, so its earlier part has holes.");
+      }
       TickClock clock = new TickClock(header, latestTicks, latestMillis);
       ThreadMerger merger = new ThreadMerger(clock, tracepoints, translator);
       byStart.drain(

@@ -124,6 +124,13 @@ class JsonLinesFormatTest {
   }
 
   @Test
+  void numbersMayHaveAPointOrQuotes() throws IOException {
+    for (String form : List.of(":$1.0", ":\"$1\"")) {
+      assertThat(read(CONVOY.replaceAll(":(\\d+)", form)).events).isEqualTo(read(CONVOY).events);
+    }
+  }
+
+  @Test
   void seqNumBreaksTies() throws IOException {
     CollectingSink sink =
         read(
