@@ -21,8 +21,8 @@ final class ChunkEvents {
   interface Visitor {
     Map<String, Consumer<RecordedEvent>> handlers();
 
-    /** Comes first. */
-    void types(List<EventType> types);
+    /** Comes first. During a handler's call, the cursor is at that event's record. */
+    void begin(List<EventType> types, RecordCursor cursor);
 
     default void segmentEnds() {}
   }
@@ -109,7 +109,7 @@ final class ChunkEvents {
       types.stream()
           .filter(type -> visitor.handlers().containsKey(type.getName()))
           .forEach(type -> wantedTypes.add(type.getId()));
-      visitor.types(types);
+      visitor.begin(types, cursor);
       advance(stream);
     }
   }

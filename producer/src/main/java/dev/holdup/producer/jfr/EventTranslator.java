@@ -1,5 +1,6 @@
 package dev.holdup.producer.jfr;
 
+import dev.holdup.avro.SpanKind;
 import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent;
 import dev.holdup.event.TraceEvent.Gap;
@@ -49,10 +50,10 @@ final class EventTranslator implements ChunkEvents.Visitor {
     settings = new RecorderSettings(asyncProfiler);
     CompilerEvents compiler = new CompilerEvents(constants);
 
-    translate("JavaMonitorEnter", waits::monitorEnter);
-    translate("JavaMonitorWait", waits::monitorWait);
-    translate("ThreadPark", waits::park);
-    translate("VirtualThreadPinned", waits::pinned);
+    translate("JavaMonitorEnter", event -> waits.translate(event, SpanKind.MONITOR_ENTER));
+    translate("JavaMonitorWait", event -> waits.translate(event, SpanKind.MONITOR_WAIT));
+    translate("ThreadPark", event -> waits.translate(event, SpanKind.PARK));
+    translate("VirtualThreadPinned", event -> waits.translate(event, SpanKind.PINNED));
     on(
         "ThreadDump",
         event ->
@@ -113,9 +114,9 @@ final class EventTranslator implements ChunkEvents.Visitor {
   }
 
   @Override
-  public void types(List<EventType> types) {
+  public void begin(List<EventType> types, RecordCursor cursor) {
     constants.clear();
-    waits.types(types);
+    waits.begin(types, cursor);
     settings.types(types);
   }
 

@@ -1,5 +1,6 @@
 package dev.holdup.producer.jfr;
 
+import dev.holdup.event.Hashes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -11,7 +12,10 @@ final class RecordCursor {
   static final long METADATA = 0;
   static final long CHECKPOINT = 1;
   private static final int HEADER_COPY_FLAG = 2;
-  private static final int MAX_PREFIX_BYTES = 5 * 9 + 1;
+
+  /** Enough for the start of a checkpoint, and for all of a wait. */
+  private static final int MAX_PREFIX_BYTES = 128;
+
   private static final int WINDOW_BYTES = 16 * 1024;
 
   private final ChunkFile file;
@@ -73,6 +77,19 @@ final class RecordCursor {
 
   long type() {
     return type;
+  }
+
+  /**
+   * A hash of an event's type and of its bytes after the start and the duration; 0 if it is long.
+   * Call it at most once for a record.
+   */
+  long fieldsHash() {
+    if (end - start > MAX_PREFIX_BYTES) {
+      return 0;
+    }
+    number();
+    number();
+    return Hashes.combine(Hashes.of(window, index, (int) (end - windowAt)), type);
   }
 
   long checkpointTicks() {

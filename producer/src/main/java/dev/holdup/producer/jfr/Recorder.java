@@ -44,7 +44,7 @@ record Recorder(String identity, long processId, boolean namesItsJvm, boolean as
     }
 
     @Override
-    public void types(List<EventType> types) {
+    public void begin(List<EventType> types, RecordCursor cursor) {
       asyncProfiler = types.stream().anyMatch(type -> "profiler.Log".equals(type.getName()));
     }
 

@@ -4,31 +4,79 @@ import dev.holdup.avro.SpanKind;
 import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent.Wait;
 import dev.holdup.wire.Limits;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import jdk.jfr.EventType;
 import jdk.jfr.consumer.RecordedEvent;
+import org.jspecify.annotations.Nullable;
 
 /** Monitor entries and waits, parks, and pinned virtual threads. */
 final class WaitEvents {
   static final String UNKNOWN_MONITOR = "unknown monitor";
   private static final long NO_TIMEOUT = -1;
 
+  private static final int TEMPLATES = 1 << 14;
+
   private final Constants constants;
+
+  /**
+   * The JDK finds each field by name, which takes longer than all else. Most waits repeat an
+   * earlier one but for their times, so they are recognised by their bytes and copied.
+   */
+  private final @Nullable Wait[] templates = new Wait[TEMPLATES];
+
+  private final long[] templateHashes = new long[TEMPLATES];
+  private LongSupplier fieldsHash = () -> 0;
   private boolean parksHaveDeadlines;
+  private boolean dependsOnItsTime;
 
   WaitEvents(Constants constants) {
     this.constants = constants;
   }
 
-  void types(List<EventType> types) {
+  void begin(List<EventType> types, RecordCursor cursor) {
+    fieldsHash = cursor::fieldsHash;
+    Arrays.fill(templates, null);
     parksHaveDeadlines =
         types.stream()
             .anyMatch(
                 type -> "jdk.ThreadPark".equals(type.getName()) && type.getField("until") != null);
   }
 
-  Wait monitorEnter(RecordedEvent event) {
+  Wait translate(RecordedEvent event, SpanKind kind) {
+    long hash = fieldsHash.getAsLong();
+    int slot = (int) hash & (TEMPLATES - 1);
+    Wait known = templates[slot];
+    if (known != null && templateHashes[slot] == hash) {
+      return new Wait(
+          Fields.endNanos(event),
+          known.thread(),
+          Fields.durationNanos(event),
+          kind,
+          known.lockClass(),
+          known.lockId(),
+          known.stack(),
+          known.timeoutNanos(),
+          known.previousOwner());
+    }
+    dependsOnItsTime = false;
+    Wait wait =
+        switch (kind) {
+          case MONITOR_ENTER -> monitorEnter(event);
+          case MONITOR_WAIT -> monitorWait(event);
+          case PARK -> park(event);
+          default -> pinned(event);
+        };
+    if (hash != 0 && !dependsOnItsTime) {
+      templates[slot] = wait;
+      templateHashes[slot] = hash;
+    }
+    return wait;
+  }
+
+  private Wait monitorEnter(RecordedEvent event) {
     return wait(
         event,
         SpanKind.MONITOR_ENTER,
@@ -38,7 +86,7 @@ final class WaitEvents {
         constants.thread(event, "previousOwner"));
   }
 
-  Wait monitorWait(RecordedEvent event) {
+  private Wait monitorWait(RecordedEvent event) {
     return wait(
         event,
         SpanKind.MONITOR_WAIT,
@@ -48,12 +96,13 @@ final class WaitEvents {
         ThreadRef.NONE);
   }
 
-  Wait park(RecordedEvent event) {
+  private Wait park(RecordedEvent event) {
     // Always nanoseconds, although JDK 11.0.1 declares milliseconds.
     long timeoutNanos = timeout(number(event, "timeout"));
     long untilMillis =
         timeoutNanos == NO_TIMEOUT && parksHaveDeadlines ? number(event, "until") : 0;
     if (untilMillis > 0) {
+      dependsOnItsTime = true;
       long startNanos = Fields.endNanos(event) - Fields.durationNanos(event);
       long leftNanos = TimeUnit.MILLISECONDS.toNanos(untilMillis) - startNanos;
       timeoutNanos = leftNanos <= 0 ? 0 : timeout(leftNanos);
@@ -67,7 +116,7 @@ final class WaitEvents {
         ThreadRef.NONE);
   }
 
-  Wait pinned(RecordedEvent event) {
+  private Wait pinned(RecordedEvent event) {
     String reason = event.hasField("pinnedReason") ? Fields.text(event, "pinnedReason") : "";
     return wait(
         event,

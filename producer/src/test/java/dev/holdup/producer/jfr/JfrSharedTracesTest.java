@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -85,6 +86,33 @@ class JfrSharedTracesTest {
             tuple("dead2", "Locks$D1", "dead1"),
             tuple("hung-rl", "java.util.concurrent.locks.ReentrantLock$NonfairSync", ""));
     assertThat(sink.eventsOf(SampleEnd.class)).hasSize(1);
+  }
+
+  @Test
+  void everyMonitorEntryKeepsItsOwnThreadOwnerAddressAndTopFrame() throws IOException {
+    String name = "jfr/jdk8-parallel-locks-jifa.jfr";
+
+    assertThat(read(name).eventsOf(Wait.class))
+        .filteredOn(wait -> wait.kind() == SpanKind.MONITOR_ENTER)
+        .extracting(
+            Wait::durationNanos,
+            wait -> wait.thread().name(),
+            wait -> wait.previousOwner().name(),
+            Wait::lockId,
+            wait -> wait.stack().frames().get(0).replaceFirst(".*:", ""))
+        .containsExactlyInAnyOrderElementsOf(
+            RecordingFile.readAllEvents(SharedTraces.path(name)).stream()
+                .filter(event -> event.getEventType().getName().equals("jdk.JavaMonitorEnter"))
+                .map(
+                    event ->
+                        tuple(
+                            event.getDuration().toNanos(),
+                            event.getThread().getJavaName(),
+                            event.getThread("previousOwner").getJavaName(),
+                            event.getLong("address"),
+                            String.valueOf(
+                                event.getStackTrace().getFrames().get(0).getLineNumber())))
+                .toList());
   }
 
   @Test
