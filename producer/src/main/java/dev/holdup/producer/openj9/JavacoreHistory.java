@@ -10,7 +10,9 @@ import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +29,19 @@ final class JavacoreHistory implements Closeable {
   private static final Pattern SECTION =
       Pattern.compile("1STGCHTYPE|1XECTHTYPE.{0,80}J9VMThread:0x(\\p{XDigit}{1,16})");
 
+  /**
+   * The times of a javacore's two histories can be half a second apart for one event. So the
+   * thread's view of a collection cannot be lined up with the GC history's, and is left out.
+   */
+  private static final Set<BuiltIn.Role> STOPS =
+      EnumSet.of(
+          BuiltIn.Role.GC_BEGIN,
+          BuiltIn.Role.GC_END,
+          BuiltIn.Role.EXCLUSIVE_REQUESTED,
+          BuiltIn.Role.EXCLUSIVE_ACQUIRED,
+          BuiltIn.Role.EXCLUSIVE_RELEASING,
+          BuiltIn.Role.EXCLUSIVE_RELEASED);
+
   private final RecordSorter sorter = new RecordSorter();
   private DayCounter days = DayCounter.backwards();
   private long threadId = Hit.SHARED_BUFFER;
@@ -34,6 +49,7 @@ final class JavacoreHistory implements Closeable {
   private boolean datedInUtc;
   private boolean sectionPlaced;
   private long lines;
+  private boolean anyGcHistory;
 
   /** The dump's time or, with no date, that of the first history line. */
   private long anchorNanos;
@@ -67,6 +83,7 @@ final class JavacoreHistory implements Closeable {
       oldestNanos = Long.MAX_VALUE;
     }
     timeNanos += sectionOffsetNanos;
+    anyGcHistory |= threadId == Hit.SHARED_BUFFER;
     // Sorting by this keeps a section's order even where the clock was set back.
     oldestNanos = Math.min(oldestNanos, timeNanos);
     sorter.add(
@@ -92,7 +109,13 @@ final class JavacoreHistory implements Closeable {
           byte[] line = in.bytes();
           parser.parse(line, 0, line.length);
           parser.assignTo(writer);
-          translator.accept(timeNanos, parser);
+          if (anyGcHistory
+              && writer != Hit.SHARED_BUFFER
+              && STOPS.contains(parser.tracepoint().builtIn.role())) {
+            sink.count("ignoredEvents", 1);
+          } else {
+            translator.accept(timeNanos, parser);
+          }
         });
   }
 

@@ -8,6 +8,9 @@ import java.util.Deque;
 final class TracedThread {
   ThreadRef ref;
 
+  /** Until it is, the thread goes by its id, written as in the trace. */
+  boolean named;
+
   /** The VM reuses the id of a thread that has ended. */
   boolean ended;
 
@@ -21,11 +24,12 @@ final class TracedThread {
   String compileLevel = "";
 
   TracedThread(long id) {
-    ref = new ThreadRef(0, id, "");
+    ref = new ThreadRef(0, id, "0x" + Long.toHexString(id));
   }
 
   void rename(String name) {
-    ref = new ThreadRef(0, ref.threadId(), name.equals("(unnamed thread)") ? "" : name);
+    named = !name.isEmpty() && !name.equals("(unnamed thread)");
+    ref = new ThreadRef(0, ref.threadId(), named ? name : "0x" + Long.toHexString(ref.threadId()));
     ended = false;
   }
 

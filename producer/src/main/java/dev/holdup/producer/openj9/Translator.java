@@ -207,7 +207,7 @@ final class Translator {
     if (notice.find()) {
       thread = thread(Long.parseUnsignedLong(notice.group(1), 16));
       // A name from the trace's own header is later, and so better, than the one at the start.
-      if (thread.ended || thread.ref.name().isEmpty()) {
+      if (thread.ended || !thread.named) {
         thread.rename(notice.group(2));
       }
     }

@@ -121,6 +121,10 @@ class RealTracesTest {
     PairedSpans.Paired last = pauses.get(pauses.size() - 1);
     assertThat(Instant.EPOCH.plusNanos(last.endNanos())).isEqualTo("2020-08-04T02:59:42.170638Z");
     assertThat(last.durationNanos()).isEqualTo(170_638_000 - 35_361_000);
+    // The thread's history has an end at 41.750627, of a collection that really ended at 41.175461.
+    assertThat(pauses)
+        .extracting(PairedSpans.Paired::durationNanos)
+        .contains(1_014_778_000L - 544_494_000);
     assertThat(sink.wallClockOffsetNanos).isZero();
     assertThat(sink.eventsOf(Begin.class))
         .isNotEmpty()
