@@ -1,0 +1,78 @@
+package dev.holdup.it.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.holdup.it.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AnalyzeTest {
+  @TempDir Path folder;
+
+  @Test
+  void reportsWhatADamagedFileHeldAndNamesEachBadFile() throws IOException {
+    Path cut = Workload.writeFile(folder.resolve("cut.jsonl"), 100, 0);
+    Files.writeString(cut, "{\"event\":\"beg", StandardOpenOption.APPEND);
+    Path empty = Files.createFile(folder.resolve("empty.jfr"));
+    Path foreign = Files.writeString(folder.resolve("letter.txt"), "Dear reader");
+
+    Program analyze =
+        Program.run("analyze", cut, empty, foreign, folder.resolve("absent"), "--json");
+
+    assertThat(analyze.exitStatus()).isEqualTo(1);
+    assertThat(Workload.totalsIn(analyze.json().at("/sources/0")))
+        .isEqualTo(Workload.fileTotals(100));
+    assertThat(analyze.err())
+        .contains(
+            cut + ": line 203",
+            empty + ": the file is empty",
+            foreign + ": not in a format",
+            "absent: no such file")
+        .doesNotContain("\tat ");
+  }
+
+  @Test
+  void wrongUsageExitsWithTwo() {
+    Program analyze = Program.run("analyze", "--jsno", "x");
+
+    assertThat(analyze.exitStatus()).isEqualTo(2);
+    assertThat(analyze.err()).contains("--jsno");
+    assertThat(analyze.out()).isEmpty();
+  }
+
+  @Test
+  void theArchiveRunsElsewhereAndLeavesNothingBehindEvenOnCtrlC() throws IOException {
+    assumeTrue(Program.isPackaged(), "the archive is made by `mvn package`");
+    Path home = Files.createDirectory(folder.resolve("a folder with spaces"));
+    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    new Program(
+            new ProcessBuilder(
+                "tar",
+                "-xzf",
+                Program.ROOT.resolve("cli/target/distribution/holdup.tar.gz").toString(),
+                "-C",
+                home.toString()))
+        .succeeded();
+    Path link =
+        Files.createSymbolicLink(folder.resolve("holdup"), home.resolve("holdup/bin/holdup"));
+    Workload.writeFile(folder.resolve("trace.jsonl"), 100, 0);
+    ProcessBuilder command =
+        new ProcessBuilder(link.toString(), "analyze", "trace.jsonl").directory(folder.toFile());
+    command.environment().put("TMPDIR", temporary.toString());
+
+    assertThat(new Program(command).succeeded().out()).contains("shop.Ledger");
+    assertThat(temporary).isEmptyDirectory();
+
+    command.command().add("--open");
+    try (Program open = new Program(command).awaitOutput("Ctrl-C")) {
+      assertThat(temporary).isNotEmptyDirectory();
+      open.terminate();
+      assertThat(temporary).isEmptyDirectory();
+    }
+  }
+}
