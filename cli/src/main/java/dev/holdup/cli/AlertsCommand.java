@@ -22,7 +22,6 @@ import picocli.CommandLine.Option;
     name = "alerts",
     description = "Prints alerts as they come, and delivers them to the configured receivers.")
 final class AlertsCommand implements Runnable {
-  private static final URI DEFAULT_DASHBOARD = URI.create("http://127.0.0.1:8080");
 
   @Option(names = "--json", description = "Print each change of an incident as a line of JSON.")
   boolean json;
@@ -38,13 +37,20 @@ final class AlertsCommand implements Runnable {
       description = "Print what is there and exit, without delivering anything.")
   boolean once;
 
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description =
+          "The dashboard that alerts link to, unless public-url is set. Default: http://127.0.0.1:8080.")
+  URI url = URI.create("http://127.0.0.1:8080");
+
   @Mixin ClusterOptions clusterOptions = new ClusterOptions();
 
   @Override
   public void run() {
     Cluster cluster = clusterOptions.cluster();
     Receivers receivers = clusterOptions.config().receivers();
-    Dashboard dashboard = receivers.dashboard(DEFAULT_DASHBOARD);
+    Dashboard dashboard = receivers.dashboard(url);
     try (Lifetime lifetime = new Lifetime();
         AlertTail tail = new AlertTail(cluster)) {
       if (!once) {

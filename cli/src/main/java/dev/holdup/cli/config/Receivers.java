@@ -2,7 +2,6 @@ package dev.holdup.cli.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.holdup.alert.AlertDocument;
 import dev.holdup.avro.Severity;
 import dev.holdup.sinks.alerts.Receiver;
 import dev.holdup.sinks.alerts.Route;
@@ -15,6 +14,7 @@ import dev.holdup.sinks.receivers.JsonLinesReceiver;
 import dev.holdup.sinks.receivers.PagerDutyReceiver;
 import dev.holdup.sinks.receivers.SlackReceiver;
 import dev.holdup.sinks.receivers.WebhookReceiver;
+import dev.holdup.topology.rules.Rule;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +22,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -109,11 +110,15 @@ public final class Receivers {
   private static Route route(Setting receiver, boolean replaysByDefault) {
     return new Route(
         receiver.get("rules").list().stream()
-            .map(Setting::requiredText)
+            .map(Receivers::rule)
             .collect(Collectors.toUnmodifiableSet()),
         choice(receiver.get("severity"), Severity.values()).orElse(Severity.WARNING),
         receiver.get("labels").texts(),
         receiver.get("replays").flag().orElse(replaysByDefault));
+  }
+
+  private static String rule(Setting rule) {
+    return choice(rule, Rule.values()).orElseThrow(() -> rule.invalid("is missing")).label();
   }
 
   private static Duration groupWait(Setting setting, Type type) {
@@ -216,6 +221,8 @@ public final class Receivers {
 
   private static String choices(Enum<?>[] values) {
     return "choose from "
-        + Stream.of(values).map(AlertDocument::words).collect(Collectors.joining(", "));
+        + Stream.of(values)
+            .map(value -> value.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.joining(", "));
   }
 }

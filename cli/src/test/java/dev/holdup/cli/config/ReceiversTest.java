@@ -92,6 +92,7 @@ class ReceiversTest {
       type: pagerduty   | url: http://127.0.0.1:1          | line 2: receivers.r.routing-key: is missing
       type: console     | severity: fatal                  | line 4: receivers.r.severity: 'fatal' is unknown; choose from warning, critical
       type: console     | url: http://127.0.0.1:1/${KEY}   | line 4: receivers.r: unknown key 'url'
+      type: console     | rules: [deadlock, dedlock]       | line 4: receivers.r.rules.2: 'dedlock' is unknown; choose from long_monitor_wait
       type: console     | group-wait: 1h                   | line 4: receivers.r.group-wait: is at most 5m
       type: jsonl       | file: no/such/folder/a.jsonl     | line 4: receivers.r.file:
       """)
