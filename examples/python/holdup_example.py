@@ -3,6 +3,7 @@
 With `holdup up` running:  python holdup_example.py [BOOTSTRAP [REGISTRY_URL]]
 """
 
+import os
 import sys
 import time
 import uuid
@@ -12,8 +13,9 @@ from confluent_kafka.schema_registry import SchemaRegistryClient
 from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
-MONITOR_TOPIC = "holdup.trace.monitor"
-ALERTS_TOPIC = "holdup.alerts"
+PREFIX = os.environ.get("HOLDUP_TOPICS_PREFIX", "holdup")
+MONITOR_TOPIC = f"{PREFIX}.trace.monitor"
+ALERTS_TOPIC = f"{PREFIX}.alerts"
 
 
 def slow_wait() -> dict:
