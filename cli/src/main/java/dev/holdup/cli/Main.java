@@ -20,6 +20,7 @@ import picocli.CommandLine.Model.OptionSpec;
     sortOptions = false,
     usageHelpAutoWidth = true,
     subcommands = {
+      DemoCommand.class,
       AnalyzeCommand.class,
       UpCommand.class,
       RunCommand.class,
