@@ -20,6 +20,16 @@
       <artifactId>javalin</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.victools</groupId>
+      <artifactId>jsonschema-generator</artifactId>
+      <version>4.38.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.holdup</groupId>
       <artifactId>holdup-producer</artifactId>
       <scope>test</scope>

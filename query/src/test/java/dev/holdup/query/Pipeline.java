@@ -172,6 +172,11 @@ public final class Pipeline implements BatchTransport {
       }
 
       @Override
+      public Map<Integer, Long> lagRecords() {
+        return Map.of();
+      }
+
+      @Override
       public List<String> holders(int partition) {
         return holders.apply(partition);
       }

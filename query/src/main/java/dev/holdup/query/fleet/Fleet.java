@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdup.topology.job.HoldupJob;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -43,20 +45,21 @@ public final class Fleet {
    * @throws QueryException if none of the partitions that matter can be read
    */
   public <A> A ask(Question<A> question) {
+    Set<String> ids = question.sources().ids();
+    Set<Integer> everywhere =
+        IntStream.range(0, copies.partitions()).boxed().collect(Collectors.toSet());
+    Set<Integer> owners =
+        ids.isEmpty()
+            ? everywhere
+            : ids.stream().map(this::partitionOf).collect(Collectors.toSet());
     Round<A> round = new Round<>(question);
-    int needed = round.open.size();
-    round.askHere(false);
-    round.askPeers(0, false);
-    Set<Integer> withoutActive = new TreeSet<>(round.open);
-    round.askHere(true);
-    int rank = 0;
-    while (round.askPeers(rank, true)) {
-      rank++;
+    round.cover(owners);
+    boolean answered = round.open.size() < owners.size();
+    if (round.open.isEmpty() && round.sources < ids.size()) {
+      // Clients that are built on librdkafka place keys by another hash.
+      round.cover(everywhere.stream().filter(partition -> !owners.contains(partition)).toList());
     }
-    withoutActive.removeAll(round.open);
-    stale.addAll(withoutActive);
-    missing.addAll(round.open);
-    if (round.answer == null || round.open.size() == needed) {
+    if (round.answer == null || !answered) {
       throw new QueryException(
           QueryException.UNAVAILABLE,
           "no instance can answer for partitions "
@@ -77,7 +80,7 @@ public final class Fleet {
         ? new QueryException(QueryException.NOT_FOUND, "there is no " + what)
         : new QueryException(
             QueryException.UNAVAILABLE,
-            "cannot tell now whether there is a " + what + ": the job is rebalancing");
+            "cannot tell now whether there is any " + what + ": the job is rebalancing");
   }
 
   /** As Kafka's producer places a record with this key. */
@@ -90,14 +93,25 @@ public final class Fleet {
     private final Set<Integer> open = new TreeSet<>();
     private final Set<String> unreachable = new HashSet<>();
     private @Nullable A answer;
+    private int sources;
 
     Round(Question<A> question) {
       this.question = question;
-      Set<String> ids = question.sources().ids();
-      (ids.isEmpty()
-              ? IntStream.range(0, copies.partitions())
-              : ids.stream().mapToInt(Fleet.this::partitionOf))
-          .forEach(open::add);
+    }
+
+    void cover(Collection<Integer> partitions) {
+      open.addAll(partitions);
+      askHere(false);
+      askPeers(0, false);
+      Set<Integer> withoutActive = new TreeSet<>(open);
+      askHere(true);
+      int rank = 0;
+      while (askPeers(rank, true)) {
+        rank++;
+      }
+      withoutActive.removeAll(open);
+      stale.addAll(withoutActive);
+      missing.addAll(open);
     }
 
     void askHere(boolean staleAllowed) {
@@ -140,6 +154,7 @@ public final class Fleet {
 
     private void take(LocalAnswer<A> part) {
       open.removeAll(part.partitions());
+      sources += part.sources();
       answer = answer == null ? part.answer() : question.merge(answer, part.answer());
     }
   }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 
 /** What one instance could say, and for which of the partitions that it was asked about. */
-public record LocalAnswer<A>(List<Integer> partitions, A answer) {
+public record LocalAnswer<A>(List<Integer> partitions, int sources, A answer) {
   /**
    * Answers for those of the partitions that are here; {@code stale} admits standby and restoring
    * copies.
@@ -30,9 +30,10 @@ public record LocalAnswer<A>(List<Integer> partitions, A answer) {
       }
     }
     try {
-      return new LocalAnswer<>(present, question.answer(new Question.Share(sources, deadLetters)));
+      return new LocalAnswer<>(
+          present, sources.size(), question.answer(new Question.Share(sources, deadLetters)));
     } catch (InvalidStateStoreException movedMeanwhile) {
-      return new LocalAnswer<>(List.of(), question.answer(new Question.Share(List.of(), 0)));
+      return new LocalAnswer<>(List.of(), 0, question.answer(new Question.Share(List.of(), 0)));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.holdup.query.fleet;
 
 import dev.holdup.topology.store.SourceView;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What each instance is asked about its own partitions. Questions and answers are records, because
@@ -20,5 +21,10 @@ public interface Question<A> {
   /**
    * The selected sources of one instance's partitions, and those partitions' count of dead letters.
    */
-  record Share(List<SourceView> sources, long deadLetters) {}
+  record Share(List<SourceView> sources, long deadLetters) {
+    /** The sources that cover some of the range. */
+    public Stream<SourceView> within(Range range) {
+      return sources.stream().filter(source -> Range.of(source).overlaps(range));
+    }
+  }
 }

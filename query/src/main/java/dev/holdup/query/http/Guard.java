@@ -11,6 +11,12 @@ import java.util.regex.Pattern;
 
 /** Decides who may ask. */
 final class Guard {
+  /**
+   * A page of another site can send a header of its own only if asked first, which this server
+   * never allows.
+   */
+  static final String OWN_HEADER = "Holdup-Request";
+
   private static final int UNAUTHORIZED = 401;
   private static final int FORBIDDEN = 403;
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
@@ -36,6 +42,25 @@ final class Guard {
         && !ownNames.matcher(Objects.requireNonNullElse(request.header("Host"), "")).matches()) {
       throw new QueryException(
           FORBIDDEN, "without a token, the Host header must name the loopback interface");
+    }
+  }
+
+  /** Refuses what a page of another site has made the browser send. */
+  void checkPost(Context request) {
+    checkToken(request);
+    String site = request.header("Sec-Fetch-Site");
+    String origin = request.header("Origin");
+    // The browser's own word comes first, since a proxy may have changed the Host header.
+    boolean ownSite =
+        site != null
+            ? site.equals("same-origin")
+            : origin == null
+                || origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.header("Host"));
+    if (!ownSite) {
+      throw new QueryException(FORBIDDEN, "pages of other sites may not post here");
+    }
+    if (request.header(OWN_HEADER) == null) {
+      throw new QueryException(FORBIDDEN, "a POST needs the header '" + OWN_HEADER + ": 1'");
     }
   }
 

@@ -1,24 +1,14 @@
 package dev.holdup.query.http;
 
 import dev.holdup.query.fleet.Copies;
-import dev.holdup.query.fleet.Fleet;
-import dev.holdup.query.fleet.Json;
-import dev.holdup.query.fleet.Peers;
-import dev.holdup.query.fleet.QueryException;
-import dev.holdup.query.fleet.Sources;
-import dev.holdup.query.report.Report;
+import dev.holdup.query.metrics.Metrics;
 import dev.holdup.topology.job.HoldupJob;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
-import io.javalin.http.ContentType;
-import io.javalin.http.Context;
 import io.javalin.util.JavalinException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.util.Map;
-import java.util.Set;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
@@ -30,11 +20,14 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 public final class QueryServer implements Closeable {
   private final Copies copies;
   private final HttpSettings settings;
+  private final Uploads uploads = new Uploads();
+  private final Metrics metrics;
   private final Javalin server;
 
   private QueryServer(Copies copies, HttpSettings settings) {
     this.copies = copies;
     this.settings = settings;
+    this.metrics = new Metrics(copies);
     this.server = Javalin.create(this::configure);
   }
 
@@ -62,37 +55,14 @@ public final class QueryServer implements Closeable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.jetty.addConnector(this::connector);
-    Guard guard = new Guard(settings);
-    config.routes.before(guard::checkHost);
-    config.routes.get(
-        "/ready",
-        request -> {
-          if (!copies.isRunning()) {
-            throw new QueryException(
-                QueryException.UNAVAILABLE, "the job is starting or rebalancing");
-          }
-          reply(request, Map.of("ready", true));
-        });
-    config.routes.get(
-        "/api/v1/report",
-        request -> {
-          guard.checkToken(request);
-          reply(
-              request,
-              Report.of(
-                  new Fleet(copies, Peers.NONE),
-                  new Sources(Set.copyOf(request.queryParams("source")), Map.of())));
-        });
-    config.routes.exception(
-        QueryException.class,
-        (refusal, request) -> {
-          if (refusal.status() == QueryException.UNAVAILABLE) {
-            request.header("Retry-After", "1");
-          }
-          reply(
-              request.status(refusal.status()),
-              Map.of("error", String.valueOf(refusal.getMessage())));
-        });
+    config.http.prefer405over404 = true;
+    new Routes(copies, settings, uploads, metrics).addTo(config.routes);
+    if (QueryServer.class.getResource("/dashboard") != null) {
+      config.staticFiles.add("/dashboard");
+    }
+    if (QueryServer.class.getResource("/META-INF/resources/webjars") != null) {
+      config.staticFiles.enableWebjars();
+    }
   }
 
   private ServerConnector connector(Server jetty, HttpConfiguration http) {
@@ -110,12 +80,13 @@ public final class QueryServer implements Closeable {
     return connector;
   }
 
-  private static void reply(Context request, Object document) {
-    try {
-      request.contentType(ContentType.JSON).result(Json.MAPPER.writeValueAsBytes(document));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Until this is called, uploads are answered with 503. */
+  public void acceptUploads(Uploader uploader) {
+    uploads.handTo(uploader);
+  }
+
+  public Metrics metrics() {
+    return metrics;
   }
 
   /** The address to show to the user. */

@@ -1,0 +1,77 @@
+package dev.holdup.query.fleet;
+
+import dev.holdup.topology.store.Level;
+import dev.holdup.topology.store.SourceView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Epoch nanoseconds from one time up to, but not including, another. */
+public record Range(long fromNanos, long toNanos) {
+  /** From 1938 to 2223: as wide as it can be while lengths and steps still fit a long. */
+  public static final Range ALL =
+      new Range(-1_000_000_000_000_000_000L, 8_000_000_000_000_000_000L);
+
+  /** Snapping moves each end by less than this fraction of the length. */
+  private static final int MIN_NODES = 24;
+
+  /**
+   * The range that is used for these ends, either of which may be open. It is widened to whole
+   * nodes, which are few to read.
+   */
+  public static Range snapped(@Nullable Instant from, @Nullable Instant to, Instant now) {
+    if (from != null && to != null && !from.isBefore(to)) {
+      throw QueryException.badRequest("'from' must be before 'to'");
+    }
+    long unitNanos =
+        levelWithin(from == null ? 0 : (nanos(to == null ? now : to) - nanos(from)) / MIN_NODES)
+            .nanos();
+    return new Range(
+        from == null ? ALL.fromNanos : Math.floorDiv(nanos(from), unitNanos) * unitNanos,
+        to == null ? ALL.toNanos : -Math.floorDiv(-nanos(to), unitNanos) * unitNanos);
+  }
+
+  /** The coarsest level whose nodes are no longer than this; at least the finest. */
+  static Level levelWithin(long nanos) {
+    return Stream.of(Level.values())
+        .filter(level -> level.nanos() <= nanos)
+        .reduce(Level.WINDOW, (finer, coarser) -> coarser);
+  }
+
+  private static long nanos(Instant time) {
+    return clamp(TimeUnit.NANOSECONDS.convert(Duration.between(Instant.EPOCH, time)));
+  }
+
+  private static long clamp(long nanos) {
+    return Math.max(ALL.fromNanos, Math.min(ALL.toNanos, nanos));
+  }
+
+  /** The time that a source covers, its last event included. */
+  public static Range of(SourceView source) {
+    return new Range(clamp(source.fromNanos()), clamp(source.toNanos()) + 1);
+  }
+
+  public boolean overlaps(Range other) {
+    return fromNanos < other.toNanos && other.fromNanos < toNanos;
+  }
+
+  public Range within(Range other) {
+    long from = Math.max(fromNanos, other.fromNanos);
+    return new Range(from, Math.max(from, Math.min(toNanos, other.toNanos)));
+  }
+
+  public long lengthNanos() {
+    return toNanos - fromNanos;
+  }
+
+  /** In ISO 8601; null for an open end. */
+  public @Nullable String fromText() {
+    return fromNanos == ALL.fromNanos ? null : Json.time(fromNanos);
+  }
+
+  public @Nullable String toText() {
+    return toNanos == ALL.toNanos ? null : Json.time(toNanos);
+  }
+}

@@ -1,0 +1,166 @@
+package dev.holdup.query.http;
+
+import static dev.holdup.query.http.Endpoint.DEFAULT_LIMIT;
+
+import dev.holdup.alert.AlertDocument;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.query.fleet.Fleet;
+import dev.holdup.query.fleet.Range;
+import dev.holdup.query.fleet.Steps;
+import dev.holdup.query.lists.AlertGroups;
+import dev.holdup.query.lists.AlertList;
+import dev.holdup.query.lists.BlockedThreadList;
+import dev.holdup.query.lists.OpenSpanList;
+import dev.holdup.query.lists.Overview;
+import dev.holdup.query.lists.QualityList;
+import dev.holdup.query.lists.SourceList;
+import dev.holdup.query.lists.Timeline;
+import dev.holdup.query.report.AlertGroup;
+import dev.holdup.query.report.Report;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The report, and the queries that list things. */
+final class ListEndpoints {
+  private static final int TIMELINE_LIMIT = 2_000;
+  private static final Parameter KINDS =
+      Parameter.repeated("kind", "Only spans of these kinds.")
+          .among(Stream.of(SpanKind.values()).map(Enum::name).toList());
+  private static final List<Parameter> ALERT_FILTERS =
+      List.of(
+          Parameter.repeated("state", "Only incidents in this state.")
+              .among(List.of("firing", "resolved")),
+          Parameter.repeated("severity", "Only incidents of this severity.")
+              .among(List.of("warning", "critical")),
+          Parameter.repeated("rule", "Only incidents of these rules."),
+          Parameter.repeated("groupKey", "Only incidents with this cause."),
+          Parameter.text(
+                  "sort", "Default: urgent, which is firing, then critical, then the longest wait.")
+              .among(List.of("urgent", "latest")));
+
+  private ListEndpoints() {}
+
+  static Stream<Endpoint> all() {
+    return Stream.of(
+        new Endpoint(
+            "report",
+            "Everything about each source, over its whole life.",
+            Parameter.sources(""),
+            Report.class,
+            null,
+            (request, fleet) -> Report.of(fleet, request.sources(""))),
+        new Endpoint(
+            "overview",
+            "How many sources there are, the time that they cover, and their labels' values.",
+            Parameter.sourcesAndRange(""),
+            Overview.Summary.class,
+            null,
+            (request, fleet) ->
+                new Overview(request.sources(""), request.range("")).summary(fleet)),
+        Endpoint.list(
+            "sources",
+            "The sources, ranked by time lost to locks, GC and safepoints.",
+            List.of(),
+            SourceList.Source.class,
+            (request, fleet) ->
+                new SourceList(request.sources(""), request.range(""), request.slice(DEFAULT_LIMIT))
+                    .page(fleet)),
+        Endpoint.list(
+            "alerts",
+            "Incidents that were open at some time in the range.",
+            ALERT_FILTERS,
+            AlertDocument.class,
+            (request, fleet) -> alerts(request).page(fleet)),
+        Endpoint.list(
+            "alert-groups",
+            "Those incidents, grouped by cause over all sources.",
+            ALERT_FILTERS,
+            AlertGroup.class,
+            (request, fleet) -> new AlertGroups(alerts(request)).page(fleet)),
+        new Endpoint(
+            "alert",
+            "One incident.",
+            List.of(
+                Parameter.text("source", "Its source's id. Required."),
+                Parameter.text("id", "Its own id. Required.")),
+            AlertDocument.class,
+            null,
+            ListEndpoints::alert),
+        Endpoint.list(
+            "open-spans",
+            "Begins that have no end yet, the oldest first.",
+            List.of(KINDS),
+            OpenSpanList.OpenSpan.class,
+            (request, fleet) ->
+                new OpenSpanList(
+                        request.sources(""),
+                        request.range(""),
+                        Set.copyOf(request.all("kind")),
+                        request.slice(DEFAULT_LIMIT))
+                    .page(fleet)),
+        Endpoint.list(
+            "blocked-threads",
+            "Threads that were waiting for a lock when last seen, with its holder.",
+            List.of(),
+            BlockedThreadList.BlockedThread.class,
+            (request, fleet) ->
+                new BlockedThreadList(
+                        request.sources(""), request.range(""), request.slice(DEFAULT_LIMIT))
+                    .page(fleet)),
+        Endpoint.list(
+            "quality",
+            "Each source's counters with their meanings, thresholds, blind spots and damage.",
+            List.of(),
+            QualityList.Quality.class,
+            (request, fleet) ->
+                new QualityList(
+                        request.sources(""), request.range(""), request.slice(DEFAULT_LIMIT))
+                    .page(fleet)),
+        new Endpoint(
+            "timeline",
+            "The slowest spans of each thread, and the pauses. The three longest of each kind and name in each step are known.",
+            Parameter.join(
+                Endpoint.filteredAndPaged(TIMELINE_LIMIT),
+                List.of(
+                    KINDS,
+                    Parameter.flag("idle", "Include Object.wait and idle parks."),
+                    Parameter.text("step", "Default: auto."))),
+            Timeline.Chart.class,
+            null,
+            ListEndpoints::timeline));
+  }
+
+  private static AlertList alerts(Request request) {
+    return new AlertList(
+        request.sources(""),
+        request.range(""),
+        request.given(AlertList.FIELDS.keySet(), ""),
+        request.all("sort").contains("latest"),
+        request.slice(DEFAULT_LIMIT));
+  }
+
+  private static AlertDocument alert(Request request, Fleet fleet) {
+    String what =
+        "incident '" + request.required("id") + "' in source '" + request.required("source") + "'";
+    return fleet.ask(alerts(request)).first().stream()
+        .findFirst()
+        .orElseThrow(() -> fleet.notFound(what));
+  }
+
+  private static Timeline.Chart timeline(Request request, Fleet fleet) {
+    Range range = request.range("");
+    Steps steps =
+        Steps.over(
+            range,
+            request.stepNanos(Steps.AUTO),
+            fleet.ask(new Overview(request.sources(""), range)).extent());
+    return new Timeline(
+            request.sources(""),
+            steps,
+            Set.copyOf(request.all("kind")),
+            request.flag("idle"),
+            request.slice(TIMELINE_LIMIT))
+        .chart(fleet);
+  }
+}

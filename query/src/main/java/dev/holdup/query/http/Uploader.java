@@ -1,0 +1,24 @@
+package dev.holdup.query.http;
+
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+
+/** Ingests a trace that arrives over HTTP. It is called on several threads. */
+public interface Uploader {
+  /**
+   * Returns once the next query will include the trace. Bad input does not throw: the result names
+   * it.
+   *
+   * @throws QueryException if the pipeline cannot take it
+   */
+  Uploaded upload(String name, Map<String, String> labels, InputStream content);
+
+  record Published(String id, String name, String format, long events) {}
+
+  /**
+   * @param notices what was left out on purpose
+   * @param problems what could not be read, as the command line says it
+   */
+  record Uploaded(List<Published> sources, List<String> notices, List<String> problems) {}
+}

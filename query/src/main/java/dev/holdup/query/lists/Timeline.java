@@ -1,0 +1,201 @@
+package dev.holdup.query.lists;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.query.fleet.Coverage;
+import dev.holdup.query.fleet.Fleet;
+import dev.holdup.query.fleet.Json;
+import dev.holdup.query.fleet.Question;
+import dev.holdup.query.fleet.Range;
+import dev.holdup.query.fleet.Slice;
+import dev.holdup.query.fleet.Sources;
+import dev.holdup.query.fleet.Stacks;
+import dev.holdup.query.fleet.Steps;
+import dev.holdup.query.fleet.Top;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.Example;
+import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.rules.ParkClass;
+import dev.holdup.topology.store.SourceView;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slowest spans over time. The stores keep the three longest of each kind and name in each
+ * step, so a shorter range shows more.
+ *
+ * @param kinds empty for all but the phases
+ * @param idle whether Object.wait and idle parks are wanted
+ */
+public record Timeline(Sources sources, Steps steps, Set<String> kinds, boolean idle, Slice slice)
+    implements Question<Timeline.Answer> {
+  private static final Set<String> PAUSES = Set.of("GC_PAUSE", "SAFEPOINT");
+  private static final Set<String> PHASES = Set.of("GC_PHASE", "COMPILER_PHASE");
+  private static final Comparator<Bar> LONGEST_FIRST =
+      Comparator.comparingLong(Bar::durationNanos)
+          .reversed()
+          .thenComparingLong(Bar::endNanos)
+          .thenComparing(Bar::source)
+          .thenComparingLong(bar -> bar.thread().threadId())
+          .thenComparing(Bar::name);
+
+  public record Bar(
+      String source,
+      ThreadRef thread,
+      String kind,
+      String name,
+      long endNanos,
+      long durationNanos,
+      String stack) {}
+
+  public record Answer(Top<Bar> spans, Top<Bar> pauses) {}
+
+  /** {@code stack} is a key of the chart's stacks, or "". */
+  public record TimedSpan(
+      String source, String kind, String name, String startAt, long durationNanos, String stack) {}
+
+  /** Its spans are in the order of their starts. */
+  public record Track(
+      String source, String thread, long processId, long threadId, List<TimedSpan> spans) {}
+
+  /**
+   * The threads with the longest span come first. {@code pauses} stop all threads of their source.
+   */
+  public record Chart(
+      @Nullable String from,
+      @Nullable String to,
+      long stepNanos,
+      long totalSpans,
+      long totalPauses,
+      List<Track> threads,
+      List<TimedSpan> pauses,
+      Map<String, List<String>> stacks,
+      @JsonUnwrapped Coverage coverage) {}
+
+  public Chart chart(Fleet fleet) {
+    Answer answer = fleet.ask(this);
+    List<Bar> spans = slice.of(answer.spans().first());
+    Map<String, String> stackSources = new HashMap<>();
+    spans.forEach(bar -> stackSources.putIfAbsent(bar.stack(), bar.source()));
+    Map<String, List<String>> stacks = Stacks.lookUp(fleet, stackSources);
+    List<Track> threads =
+        spans.stream()
+            .collect(
+                Collectors.groupingBy(
+                    bar -> List.of(bar.source(), bar.thread().key()),
+                    LinkedHashMap::new,
+                    Collectors.toList()))
+            .values()
+            .stream()
+            .map(
+                bars -> {
+                  ThreadRef thread = bars.get(0).thread();
+                  return new Track(
+                      bars.get(0).source(),
+                      thread.displayName(),
+                      thread.processId(),
+                      thread.threadId(),
+                      inOrder(bars));
+                })
+            .toList();
+    return new Chart(
+        steps.range().fromText(),
+        steps.range().toText(),
+        steps.stepNanos(),
+        answer.spans().total(),
+        answer.pauses().total(),
+        threads,
+        inOrder(slice.of(answer.pauses().first())),
+        stacks,
+        fleet.coverage());
+  }
+
+  private static List<TimedSpan> inOrder(List<Bar> bars) {
+    return bars.stream()
+        .sorted(Comparator.comparingLong(bar -> bar.endNanos() - bar.durationNanos()))
+        .map(
+            bar ->
+                new TimedSpan(
+                    bar.source(),
+                    bar.kind(),
+                    bar.name(),
+                    Json.time(bar.endNanos() - bar.durationNanos()),
+                    bar.durationNanos(),
+                    bar.stack()))
+        .toList();
+  }
+
+  @Override
+  public Answer answer(Share share) {
+    Top.Ranking<Bar> spans = new Top.Ranking<>(LONGEST_FIRST, slice.end());
+    Top.Ranking<Bar> pauses = new Top.Ranking<>(LONGEST_FIRST, slice.end());
+    for (SourceView source : share.sources()) {
+      for (Range step : steps.of(source)) {
+        Digest digest = new Digest(Digest.QUERY_ROWS);
+        source.sum(Set.of(Table.SPAN, Table.PARK), step.fromNanos(), step.toNanos(), digest);
+        Map<String, Long> longestBusyParks = longestBusyParks(digest);
+        digest
+            .rows(Table.SPAN)
+            .forEach(
+                (key, series) -> {
+                  for (Example example : series.examples()) {
+                    Bar bar =
+                        new Bar(
+                            source.info().getId(),
+                            example.thread(),
+                            key.get(0),
+                            key.get(1),
+                            example.timeNanos(),
+                            example.value(),
+                            example.detail());
+                    if (PAUSES.contains(bar.kind())) {
+                      pauses.add(bar);
+                    } else if (isWanted(bar, longestBusyParks)) {
+                      spans.add(bar);
+                    }
+                  }
+                });
+      }
+    }
+    return new Answer(spans.top(), pauses.top());
+  }
+
+  /**
+   * An example does not carry its park's class, but one that outlasts every busy park on its
+   * blocker was idle.
+   */
+  private boolean isWanted(Bar bar, Map<String, Long> longestBusyParks) {
+    boolean isIdle =
+        bar.kind().equals("MONITOR_WAIT")
+            || (bar.kind().equals("PARK")
+                && bar.durationNanos() > longestBusyParks.getOrDefault(bar.name(), -1L));
+    return (idle || !isIdle)
+        && (kinds.isEmpty() ? !PHASES.contains(bar.kind()) : kinds.contains(bar.kind()));
+  }
+
+  private static Map<String, Long> longestBusyParks(Digest digest) {
+    Map<String, Long> longest = new HashMap<>();
+    digest
+        .rows(Table.PARK)
+        .forEach(
+            (key, series) -> {
+              if (ParkClass.withLabel(key.get(0)).filter(ParkClass::isIdle).isEmpty()) {
+                longest.merge(key.get(1), series.max(), Math::max);
+              }
+            });
+    return longest;
+  }
+
+  @Override
+  public Answer merge(Answer first, Answer second) {
+    return new Answer(
+        first.spans().plus(second.spans(), LONGEST_FIRST, slice.end()),
+        first.pauses().plus(second.pauses(), LONGEST_FIRST, slice.end()));
+  }
+}

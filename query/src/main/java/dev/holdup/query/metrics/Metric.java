@@ -1,0 +1,35 @@
+package dev.holdup.query.metrics;
+
+/**
+ * The metrics, by Micrometer's names: Prometheus sees underscores, and "_total" after a counter.
+ */
+enum Metric {
+  LOCK_WAITS(
+      "holdup.lock.waits",
+      "Finished waits for monitors, java.util.concurrent locks and native locks."),
+  LOCK_WAIT_SECONDS("holdup.lock.wait.seconds", "Time in those waits."),
+  GC_PAUSES("holdup.gc.pauses", "Stop-the-world pauses of collectors."),
+  GC_PAUSE_SECONDS("holdup.gc.pause.seconds", "Time in those pauses."),
+  LOST_SECONDS(
+      "holdup.lost.seconds",
+      "Time lost to locks, GC pauses, allocation stalls and other safepoints."),
+  INCIDENTS("holdup.incidents", "Incidents that have fired."),
+  QUALITY("holdup.quality", "The counters of the sources' quality, among them the events counted."),
+  DEAD_LETTERS("holdup.dead.letters", "Records that could not be decoded."),
+  DELIVERIES(
+      "holdup.alert.deliveries",
+      "What became of the alerts that this instance read for a receiver."),
+  ALERTS_FIRING("holdup.alerts.firing", "Incidents that are firing now."),
+  SOURCES("holdup.sources", "Sources in the stores."),
+  CONSUMER_LAG(
+      "holdup.consumer.lag.records", "Batches on the input topics that the job has not read yet."),
+  READY("holdup.ready", "1 while this instance's stores are restored and it is not rebalancing.");
+
+  final String meterName;
+  final String help;
+
+  Metric(String meterName, String help) {
+    this.meterName = meterName;
+    this.help = help;
+  }
+}

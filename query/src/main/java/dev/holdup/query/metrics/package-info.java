@@ -1,0 +1,5 @@
+/** What Prometheus scrapes. */
+@NullMarked
+package dev.holdup.query.metrics;
+
+import org.jspecify.annotations.NullMarked;

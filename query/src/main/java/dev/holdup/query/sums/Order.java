@@ -1,0 +1,47 @@
+package dev.holdup.query.sums;
+
+import dev.holdup.topology.aggregate.SeriesKey;
+import java.math.BigInteger;
+import java.util.Comparator;
+import java.util.List;
+
+/** How rows are ranked. All but the last put the largest first. */
+public enum Order {
+  TOTAL,
+  COUNT,
+  MAX,
+  P50,
+  P99,
+  SELF,
+  KEY;
+
+  List<SumQuestion.Group> sort(List<SumQuestion.Group> groups) {
+    record Ranked(BigInteger size, SeriesKey key, SumQuestion.Group group) {}
+    return groups.stream()
+        .map(
+            group ->
+                new Ranked(
+                    size(group.sum()), new SeriesKey(group.key().toArray(String[]::new)), group))
+        .sorted(Comparator.comparing(Ranked::size).reversed().thenComparing(Ranked::key))
+        .map(Ranked::group)
+        .toList();
+  }
+
+  private BigInteger size(Sum sum) {
+    return switch (this) {
+      case TOTAL -> sum.total;
+      case COUNT -> BigInteger.valueOf(sum.count);
+      case MAX -> BigInteger.valueOf(sum.max);
+      case P50 -> BigInteger.valueOf(sum.quantile(0.5));
+      case P99 -> BigInteger.valueOf(sum.quantile(0.99));
+      case SELF -> sum.secondary;
+      case KEY -> BigInteger.ZERO;
+    };
+  }
+
+  public static Order usualFor(Measure measure) {
+    return measure == Measure.MARKERS
+        ? COUNT
+        : measure.valueType() == Measure.Values.READINGS ? MAX : TOTAL;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.holdup.query.sums;
+
+import dev.holdup.query.fleet.Extent;
+import dev.holdup.query.fleet.Question;
+import dev.holdup.query.fleet.Range;
+import dev.holdup.query.fleet.Sources;
+import dev.holdup.query.fleet.Steps;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.SeriesKey;
+import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.store.SourceView;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sums a selection by group.
+ *
+ * @param trend if given, only its groups are summed, and each step on its own
+ */
+public record SumQuestion(Selection selection, @Nullable Trend trend)
+    implements Question<SumQuestion.Answer> {
+  public record Trend(Steps steps, Set<List<String>> groups) {}
+
+  /** {@code stepNanos} is the step's start, or 0 without a trend. */
+  public record Group(List<String> key, long stepNanos, Sum sum) {}
+
+  /** {@code foldedValues} count under "(other)", because there were too many groups. */
+  public record Answer(List<Group> groups, Extent extent, long foldedValues) {}
+
+  private record Cell(List<String> key, long stepNanos) {}
+
+  @Override
+  public Sources sources() {
+    return selection.sources();
+  }
+
+  @Override
+  public Answer answer(Share share) {
+    Cells cells = new Cells();
+    Table table = selection.table();
+    Extent extent = Extent.NONE;
+    for (SourceView source : share.sources()) {
+      extent = extent.plus(Extent.of(source, selection.range()));
+      String id = source.info().getId();
+      Function<SeriesKey, @Nullable List<String>> grouper = selection.grouper(source);
+      for (Range range : trend == null ? List.of(selection.range()) : trend.steps().of(source)) {
+        Digest digest = new Digest(Digest.QUERY_ROWS);
+        source.sum(Set.of(table), range.fromNanos(), range.toNanos(), digest);
+        digest
+            .rows(table)
+            .forEach(
+                (key, series) -> {
+                  List<String> group = grouper.apply(key);
+                  if (group != null && (trend == null || trend.groups().contains(group))) {
+                    cells
+                        .at(group, trend == null ? 0 : range.fromNanos(), id, series.count())
+                        .add(id, series);
+                  }
+                });
+      }
+    }
+    return cells.answer(extent);
+  }
+
+  @Override
+  public Answer merge(Answer first, Answer second) {
+    Cells cells = new Cells();
+    for (Answer part : List.of(first, second)) {
+      cells.foldedValues += part.foldedValues();
+      part.groups()
+          .forEach(
+              group ->
+                  cells
+                      .at(group.key(), group.stepNanos(), group.sum().source, group.sum().count)
+                      .add(group.sum()));
+    }
+    return cells.answer(first.extent().plus(second.extent()));
+  }
+
+  private final class Cells {
+    private final Map<Cell, Sum> sums = new HashMap<>();
+    private final Table table = selection.table();
+    private long foldedValues;
+
+    /** A trend needs no cap of its own: its groups and steps are bounded. */
+    Sum at(List<String> key, long stepNanos, String source, long values) {
+      Cell cell = new Cell(key, stepNanos);
+      if (trend == null && sums.size() >= Digest.QUERY_ROWS && !sums.containsKey(cell)) {
+        cell = new Cell(selection.folded(key), stepNanos);
+        foldedValues += cell.key().equals(key) ? 0 : values;
+      }
+      return sums.computeIfAbsent(cell, unused -> new Sum(table, source));
+    }
+
+    Answer answer(Extent extent) {
+      return new Answer(
+          sums.entrySet().stream()
+              .map(
+                  cell ->
+                      new Group(cell.getKey().key(), cell.getKey().stepNanos(), cell.getValue()))
+              .toList(),
+          extent,
+          foldedValues);
+    }
+  }
+}
