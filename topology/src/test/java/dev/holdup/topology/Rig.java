@@ -1,0 +1,225 @@
+package dev.holdup.topology;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdup.avro.Alert;
+import dev.holdup.avro.Mark;
+import dev.holdup.avro.SourceHeader;
+import dev.holdup.event.FinishedSpan;
+import dev.holdup.event.Task;
+import dev.holdup.event.TraceEvent;
+import dev.holdup.kafka.Topics;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.LockTotals;
+import dev.holdup.topology.aggregate.Series;
+import dev.holdup.topology.aggregate.SeriesKey;
+import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.rules.Rule;
+import dev.holdup.topology.rules.RuleSettings;
+import dev.holdup.topology.source.Outputs;
+import dev.holdup.topology.source.Partition;
+import dev.holdup.topology.store.SourceView;
+import dev.holdup.topology.store.Store;
+import dev.holdup.topology.store.StoreReader;
+import dev.holdup.wire.AvroInput;
+import dev.holdup.wire.BatchHead;
+import dev.holdup.wire.Interner;
+import dev.holdup.wire.SpanBatchCodec;
+import dev.holdup.wire.TableWriter;
+import dev.holdup.wire.TraceBatchCodec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
+
+/**
+ * The whole analysis on a map instead of a store: events go in as encoded batches, and results are
+ * read as a query would.
+ */
+final class Rig implements Store, Outputs {
+  static final long MS = 1_000_000;
+  static final long SECOND = 1000 * MS;
+
+  /** 2027-01-01T00:00:00Z, at which scripts start. */
+  static final long T0 = 1_798_761_600L * SECOND;
+
+  static final String ID = "source";
+
+  final TreeMap<byte[], byte[]> stored = new TreeMap<>(Arrays::compareUnsigned);
+  final List<Alert> alertRecords = new ArrayList<>();
+  final List<FinishedSpan> spans = new ArrayList<>();
+  final Map<Topics.Output, Map<String, SpecificRecord>> latest = new EnumMap<>(Topics.Output.class);
+  final SourceHeader header =
+      new SourceHeader("test", "script", Map.of(), false, true, 0L, T0 / 1000);
+  long nowMillis = T0 / MS;
+  Duration retention = Duration.ofDays(7);
+  Partition partition;
+
+  private final RuleSettings rules;
+  private final Map<Task, Long> positions = new EnumMap<>(Task.class);
+
+  Rig() {
+    this(RuleSettings.DEFAULTS);
+  }
+
+  Rig(RuleSettings rules) {
+    this.rules = rules;
+    restart();
+  }
+
+  /** Publishes a whole recording, and ends it at its last event. */
+  static Rig of(List<? extends TraceEvent> events) {
+    return new Rig()
+        .send(events)
+        .end(events.stream().mapToLong(TraceEvent::timeNanos).max().orElse(T0));
+  }
+
+  static Rig of(TraceEvent... events) {
+    return of(List.of(events));
+  }
+
+  void restart() {
+    partition = new Partition(this, this, rules, retention, 1 << 20);
+  }
+
+  Rig send(TraceEvent... events) {
+    return send(List.of(events));
+  }
+
+  /** Sends the events in time order, and commits. */
+  Rig send(List<? extends TraceEvent> events) {
+    byTask(events)
+        .forEach(
+            (task, ofTask) -> {
+              long position = positions.getOrDefault(task, 0L);
+              batch(ID, task, "chunk", position, ofTask);
+              positions.put(task, position + ofTask.size());
+            });
+    partition.save();
+    return this;
+  }
+
+  static Map<Task, List<TraceEvent>> byTask(List<? extends TraceEvent> events) {
+    Map<Task, List<TraceEvent>> byTask = new EnumMap<>(Task.class);
+    events.stream()
+        .sorted(Comparator.comparingLong(TraceEvent::timeNanos))
+        .forEach(
+            event -> byTask.computeIfAbsent(event.task(), task -> new ArrayList<>()).add(event));
+    return byTask;
+  }
+
+  void batch(String id, Task task, String chunk, long position, List<TraceEvent> events) {
+    TableWriter writer = new TableWriter();
+    events.forEach(event -> event.writeTo(writer));
+    process(id, task, new BatchHead(header, chunk, position, Mark.NONE, List.of()), writer.take());
+  }
+
+  void mark(String id, Task task, Mark mark, long timeNanos) {
+    process(id, task, new BatchHead(header, "", 0, mark, List.of()), TableWriter.empty(timeNanos));
+  }
+
+  void process(String id, Task task, BatchHead head, byte[] body) {
+    partition.process(
+        task, id, new AvroInput(TraceBatchCodec.write(new byte[0], head, body), 0), nowMillis);
+  }
+
+  Rig heartbeat(long timeNanos) {
+    return markAll(Mark.NONE, timeNanos);
+  }
+
+  Rig end(long timeNanos) {
+    return markAll(Mark.END, timeNanos);
+  }
+
+  Rig markAll(Mark mark, long timeNanos) {
+    Stream.of(Task.values()).forEach(task -> mark(ID, task, mark, timeNanos));
+    partition.save();
+    return this;
+  }
+
+  SourceView view() {
+    return new StoreReader(this).source(ID).orElseThrow();
+  }
+
+  Digest totals() {
+    return view().lifetime(EnumSet.allOf(Table.class));
+  }
+
+  Series series(Table table, String... dimensions) {
+    return requireNonNull(
+        totals().rows(table).get(new SeriesKey(dimensions)),
+        () -> "only " + totals().rows(table).keySet());
+  }
+
+  Map<String, Long> quality() {
+    return view().quality(totals());
+  }
+
+  List<Alert> incidents(Rule rule) {
+    return view().incidents().stream()
+        .filter(alert -> alert.getRule().equals(rule.label()))
+        .toList();
+  }
+
+  Alert incident(Rule rule) {
+    assertThat(incidents(rule)).hasSize(1);
+    return incidents(rule).get(0);
+  }
+
+  /** The only lock's shares by owner, with "" for the unattributed. */
+  Map<String, Long> owners() {
+    List<LockTotals> locks = LockTotals.of(totals());
+    assertThat(locks).hasSize(1);
+    Map<String, Long> shares = new TreeMap<>(Map.of("", locks.get(0).unattributedNanos()));
+    locks.get(0).owners(100).forEach(owner -> shares.put(owner.getThread(), owner.getNanos()));
+    return shares;
+  }
+
+  @Override
+  public byte[] get(byte[] key) {
+    return stored.get(key);
+  }
+
+  @Override
+  public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    for (Map.Entry<byte[], byte[]> entry : stored.subMap(from, true, to, true).entrySet()) {
+      if (!visitor.test(entry.getKey(), entry.getValue())) {
+        return;
+      }
+    }
+  }
+
+  @Override
+  public void put(byte[] key, byte[] value) {
+    if (value == null) {
+      stored.remove(key);
+    } else {
+      assertThat(value.length).as("a changelog record").isLessThan(1_000_000);
+      stored.put(key, value);
+    }
+  }
+
+  @Override
+  public void spans(String sourceId, byte[] body) {
+    spans.addAll(
+        SpanBatchCodec.read(
+            new AvroInput(SpanBatchCodec.write(new byte[0], sourceId, body), 0), new Interner(16)));
+  }
+
+  @Override
+  public void publish(Topics.Output topic, String key, SpecificRecord record) {
+    if (record instanceof Alert alert) {
+      alertRecords.add(Alert.newBuilder(alert).build());
+    }
+    latest.computeIfAbsent(topic, unused -> new TreeMap<>()).put(key, record);
+  }
+}
