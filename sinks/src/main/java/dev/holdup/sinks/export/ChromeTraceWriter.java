@@ -52,7 +52,7 @@ final class ChromeTraceWriter {
     json.writeObjectFieldStart("otherData");
     json.writeNumberField("baseEpochMicros", baseMicros);
     json.writeEndObject();
-    json.writeStringField("displayTimeUnit", "ns");
+
     json.writeArrayFieldStart("traceEvents");
   }
 
@@ -144,10 +144,9 @@ final class ChromeTraceWriter {
     writeMicros("ts", timeNanos - baseNanos);
   }
 
+  /** Unique in the file, because Perfetto takes it as global. Older viewers do not know id2. */
   private void writePairId() throws IOException {
-    json.writeObjectFieldStart("id2");
-    json.writeStringField("local", "0x" + Long.toHexString(spans));
-    json.writeEndObject();
+    json.writeStringField("id", "0x" + Long.toHexString(spans));
   }
 
   private void writeMicros(String field, long nanos) throws IOException {

@@ -77,7 +77,7 @@ class SpanExportTest {
     assertThat(file.toString(UTF_8))
         .isEqualTo(
             """
-            {"otherData":{"baseEpochMicros":1800000000000001},"displayTimeUnit":"ns","traceEvents":[
+            {"otherData":{"baseEpochMicros":1800000000000001},"traceEvents":[
             {"ph":"M","name":"process_name","pid":7,"tid":1,"args":{"name":"orders"}},
             {"ph":"X","name":"shop.Ledger","pid":7,"tid":1,"cat":"holdup,MONITOR_ENTER","ts":0.501,"dur":3.500,"args":{"stack":"a.B.c\\nd.E.f"}},
             {"ph":"M","name":"thread_name","pid":7,"tid":1,"args":{"name":"main"}}]}
@@ -100,8 +100,11 @@ class SpanExportTest {
         new FinishedSpan(
             EPOCH_NANOS + 300, MAIN, 100, SpanKind.WORK_DELAY, "queued", Stack.EMPTY, -1, 0));
 
-    assertThat(phases(export()))
+    JsonNode trace = export();
+
+    assertThat(phases(trace))
         .containsExactly("X call", "b crossing", "e crossing", "b queued", "e queued");
+    assertThat(trace.findValuesAsText("id")).containsExactly("0x2", "0x2", "0x3", "0x3");
   }
 
   @Test
