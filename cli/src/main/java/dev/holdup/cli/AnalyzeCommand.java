@@ -8,6 +8,7 @@ import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
 import dev.holdup.producer.ingest.IngestOptions;
 import dev.holdup.producer.publish.Publisher;
+import dev.holdup.query.fleet.Json;
 import dev.holdup.query.http.HttpSettings;
 import dev.holdup.query.http.QueryServer;
 import dev.holdup.query.report.Report;
@@ -83,6 +84,7 @@ final class AnalyzeCommand implements Callable<Integer> {
                   })));
       if (open) {
         QueryServer server = lifetime.own(QueryServer.start(job.join(), HttpSettings.loopback(0)));
+        server.acceptUploads(new IngestingUploader(cluster.join(), options.read()));
         Console.note("The dashboard is at " + server.url() + ". Ctrl-C stops it.");
         lifetime.await();
       }
@@ -92,7 +94,7 @@ final class AnalyzeCommand implements Callable<Integer> {
 
   private void print(Report report) throws IOException {
     if (json) {
-      report.writeJson(Console.OUT);
+      Json.print(report, Console.OUT);
     } else {
       ReportText.lines(report).forEach(Console::result);
     }

@@ -1,11 +1,14 @@
 package dev.holdup.cli;
 
+import dev.holdup.alert.AlertDocument;
 import dev.holdup.cli.config.Config;
 import dev.holdup.cli.config.Receivers;
 import dev.holdup.kafka.Cluster;
+import dev.holdup.producer.read.ReadOptions;
 import dev.holdup.query.http.HttpSettings;
 import dev.holdup.query.http.QueryServer;
 import dev.holdup.sinks.alerts.Alerting;
+import dev.holdup.sinks.alerts.DeliveryCounter;
 import dev.holdup.topology.job.HoldupJob;
 import dev.holdup.topology.job.JobSettings;
 import java.io.IOException;
@@ -19,6 +22,7 @@ public record Instance(Cluster cluster, HoldupJob job, QueryServer server) {
       throws IOException {
     HoldupJob job = lifetime.own(startJob(cluster, settings, lifetime));
     QueryServer server = lifetime.own(QueryServer.start(job, http));
+    server.acceptUploads(new IngestingUploader(cluster, ReadOptions.NONE));
     lifetime.await(job.running());
     return new Instance(cluster, job, server);
   }
@@ -42,7 +46,19 @@ public record Instance(Cluster cluster, HoldupJob job, QueryServer server) {
   /** Delivers alerts to the configured receivers, or else to the console. */
   void startReceivers(Config config, Lifetime lifetime) {
     Receivers receivers = config.receivers();
-    lifetime.own(
-        Alerting.start(cluster, receivers.all(receivers.dashboard(url()), Console.OUT::print)));
+    Alerting alerting =
+        lifetime.own(
+            Alerting.start(cluster, receivers.all(receivers.dashboard(url()), Console.OUT::print)));
+    alerting
+        .counts()
+        .forEach(
+            (receiver, counts) -> {
+              for (DeliveryCounter counter : DeliveryCounter.values()) {
+                server
+                    .metrics()
+                    .countDeliveries(
+                        receiver, AlertDocument.words(counter), () -> counts.get(counter));
+              }
+            });
   }
 }

@@ -1,5 +1,6 @@
 package dev.holdup.cli.config;
 
+import dev.holdup.query.http.ApiClient;
 import dev.holdup.query.http.HttpSettings;
 import java.io.File;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.security.KeyStore;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Optional;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -79,6 +81,19 @@ public final class Http {
     }
   }
 
+  /** Where an instance with this configuration answers on this machine. */
+  public URI ownUrl() {
+    return advertisedUrl.orElse(
+        URI.create((keys.isPresent() ? "https" : "http") + "://" + DEFAULT_HOST + ":" + port));
+  }
+
+  /** For asking an instance. {@code chosenToken}, where given, overrides the configuration. */
+  public ApiClient client(@Nullable String chosenToken) {
+    return new ApiClient(
+        Objects.requireNonNullElse(chosenToken, token),
+        trusted.map(store -> context(store, null)).orElse(null));
+  }
+
   /** The host and port at which other instances reach this one. */
   public String advertisedAddress(HttpSettings listening) {
     if (advertisedUrl.isPresent()) {
@@ -109,14 +124,22 @@ public final class Http {
       KeyManagerFactory identity =
           KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       identity.init(own, keyStore.password().toCharArray());
-      TrustManagerFactory trust =
-          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(trusted.map(Store::load).orElse(null));
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(identity.getKeyManagers(), trust.getTrustManagers(), null);
-      return context;
+      return context(trusted.orElse(null), identity.getKeyManagers());
     } catch (GeneralSecurityException e) {
       throw keyStore.file().invalid("cannot be used for TLS: " + e.getMessage());
+    }
+  }
+
+  private static SSLContext context(@Nullable Store trustStore, KeyManager @Nullable [] identity) {
+    try {
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(trustStore == null ? null : trustStore.load());
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(identity, trust.getTrustManagers(), null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new ConfigException("http.tls cannot be used: " + e.getMessage());
     }
   }
 }

@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Coverage(
     @Nullable List<Integer> missingPartitions, @Nullable List<Integer> stalePartitions) {
+  public boolean lacksPartitions() {
+    return missingPartitions != null && !missingPartitions.isEmpty();
+  }
+
   /** A sentence for each shortcoming. */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
-    if (missingPartitions != null && !missingPartitions.isEmpty()) {
+    if (lacksPartitions()) {
       warnings.add(
           "This answer is partial: the sources of partitions "
               + missingPartitions

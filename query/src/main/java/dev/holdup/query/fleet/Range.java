@@ -1,9 +1,14 @@
 package dev.holdup.query.fleet;
 
+import dev.holdup.avro.Alert;
+import dev.holdup.avro.AlertState;
+import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.store.Level;
 import dev.holdup.topology.store.SourceView;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,11 +55,31 @@ public record Range(long fromNanos, long toNanos) {
 
   /** The time that a source covers, its last event included. */
   public static Range of(SourceView source) {
-    return new Range(clamp(source.fromNanos()), clamp(source.toNanos()) + 1);
+    return new Range(
+        Math.min(clamp(source.fromNanos()), ALL.toNanos - 1), clamp(source.toNanos()) + 1);
   }
 
   public boolean overlaps(Range other) {
     return fromNanos < other.toNanos && other.fromNanos < toNanos;
+  }
+
+  /** Whether the incident was open at some time in the range. */
+  public boolean overlaps(Alert alert) {
+    return TimeUnit.MICROSECONDS.toNanos(alert.getFirstMicros()) < toNanos
+        && (alert.getState() == AlertState.FIRING
+            || TimeUnit.MICROSECONDS.toNanos(
+                    Math.max(alert.getLastMicros(), alert.getResolvedMicros()))
+                >= fromNanos);
+  }
+
+  public Digest sum(SourceView source, Set<Table> tables) {
+    Digest digest = new Digest(Digest.QUERY_ROWS);
+    source.sum(
+        tables,
+        fromNanos == ALL.fromNanos ? Long.MIN_VALUE : fromNanos,
+        toNanos == ALL.toNanos ? Long.MAX_VALUE : toNanos,
+        digest);
+    return digest;
   }
 
   public Range within(Range other) {

@@ -17,8 +17,6 @@ final class Guard {
    */
   static final String OWN_HEADER = "Holdup-Request";
 
-  private static final int UNAUTHORIZED = 401;
-  private static final int FORBIDDEN = 403;
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
   private final byte[] token;
@@ -41,7 +39,8 @@ final class Guard {
     if (token.length == 0
         && !ownNames.matcher(Objects.requireNonNullElse(request.header("Host"), "")).matches()) {
       throw new QueryException(
-          FORBIDDEN, "without a token, the Host header must name the loopback interface");
+          QueryException.FORBIDDEN,
+          "without a token, the Host header must name the loopback interface");
     }
   }
 
@@ -57,10 +56,11 @@ final class Guard {
             : origin == null
                 || origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.header("Host"));
     if (!ownSite) {
-      throw new QueryException(FORBIDDEN, "pages of other sites may not post here");
+      throw new QueryException(QueryException.FORBIDDEN, "pages of other sites may not post here");
     }
     if (request.header(OWN_HEADER) == null) {
-      throw new QueryException(FORBIDDEN, "a POST needs the header '" + OWN_HEADER + ": 1'");
+      throw new QueryException(
+          QueryException.FORBIDDEN, "a POST needs the header '" + OWN_HEADER + ": 1'");
     }
   }
 
@@ -71,7 +71,8 @@ final class Guard {
         && !(given.matches() && MessageDigest.isEqual(given.group(1).getBytes(UTF_8), token))) {
       request.header("WWW-Authenticate", "Bearer realm=\"holdup\"");
       throw new QueryException(
-          UNAUTHORIZED, "the token is missing or wrong: send it as 'Authorization: Bearer TOKEN'");
+          QueryException.UNAUTHORIZED,
+          "the token is missing or wrong: send it as 'Authorization: Bearer TOKEN'");
     }
   }
 }

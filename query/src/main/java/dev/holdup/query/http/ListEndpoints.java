@@ -45,11 +45,11 @@ final class ListEndpoints {
     return Stream.of(
         new Endpoint(
             "report",
-            "Everything about each source, over its whole life.",
-            Parameter.sources(""),
+            "Everything about each source.",
+            Parameter.sourcesAndRange(""),
             Report.class,
             null,
-            (request, fleet) -> Report.of(fleet, request.sources(""))),
+            (request, fleet) -> Report.of(fleet, request.sources(""), request.range(""))),
         new Endpoint(
             "overview",
             "How many sources there are, the time that they cover, and their labels' values.",

@@ -26,25 +26,19 @@ record Parameter(String name, String type, List<String> choices, String descript
     return new Parameter(name, type, values, description);
   }
 
-  /** The choice of sources, with a prefix such as "baseline." or none. */
-  static List<Parameter> sources(String prefix) {
+  /** With a prefix such as "baseline.", or none. */
+  static List<Parameter> sourcesAndRange(String prefix) {
     return List.of(
         repeated(prefix + "source", "Only the sources with one of these ids."),
         repeated(
             prefix + "label",
-            "KEY=VALUE. A source must match every key, with any of the values given for it."));
-  }
-
-  static List<Parameter> sourcesAndRange(String prefix) {
-    return join(
-        sources(prefix),
-        List.of(
-            text(
-                prefix + "from",
-                "An ISO 8601 time, or a time ago such as -15m. It is moved back to a whole window, minute or hour. Default: the start of the data."),
-            text(
-                prefix + "to",
-                "As from, but moved forward, and excluded. Default: the end of the data.")));
+            "KEY=VALUE. A source must match every key, with any of the values given for it."),
+        text(
+            prefix + "from",
+            "An ISO 8601 time, or a time ago such as -15m. It is moved back to a whole window, minute or hour. Default: the start of the data."),
+        text(
+            prefix + "to",
+            "As from, but moved forward, and excluded. Default: the end of the data."));
   }
 
   static List<Parameter> paging(int defaultLimit) {

@@ -1,7 +1,5 @@
 package dev.holdup.query.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,21 +22,15 @@ import dev.holdup.query.lists.Timeline;
 import dev.holdup.query.report.ReportQuestion;
 import dev.holdup.query.sums.SumQuestion;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Both ends of a question between instances. */
 final class PeerProtocol implements Peers {
   static final String PATH = "/internal/v1/answer";
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(15);
 
   /** The only classes that a request can make this instance create. */
@@ -59,7 +51,7 @@ final class PeerProtocol implements Peers {
   record Message(String type, JsonNode question, List<Integer> partitions, boolean stale) {}
 
   private final HttpSettings settings;
-  private @Nullable HttpClient client;
+  private @Nullable ApiClient client;
 
   PeerProtocol(HttpSettings settings) {
     this.settings = settings;
@@ -82,42 +74,19 @@ final class PeerProtocol implements Peers {
                 stale));
     return CompletableFuture.completedFuture(address)
         .thenCompose(
-            target -> {
-              HttpRequest.Builder request =
-                  HttpRequest.newBuilder(URI.create(settings.scheme() + "://" + target + PATH))
-                      .timeout(ANSWER_TIMEOUT)
-                      .header(Guard.OWN_HEADER, "1")
-                      .POST(HttpRequest.BodyPublishers.ofString(message.toString()));
-              if (!settings.token().isEmpty()) {
-                request.header("Authorization", "Bearer " + settings.token());
-              }
-              return client().sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-            })
-        .orTimeout(2 * ANSWER_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-        .thenApply(response -> read(response, answerType));
-  }
-
-  private static <A> LocalAnswer<A> read(HttpResponse<byte[]> response, JavaType type) {
-    try {
-      if (response.statusCode() != 200) {
-        throw new IOException(
-            "HTTP " + response.statusCode() + " " + new String(response.body(), UTF_8));
-      }
-      return Json.MAPPER.readValue(response.body(), type);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+            target ->
+                client()
+                    .post(
+                        URI.create(settings.scheme() + "://" + target + PATH),
+                        message,
+                        answerType,
+                        ANSWER_TIMEOUT));
   }
 
   /** An instance that is alone never needs one, and starts sooner. */
-  private synchronized HttpClient client() {
+  private synchronized ApiClient client() {
     if (client == null) {
-      HttpClient.Builder builder =
-          HttpClient.newBuilder()
-              .version(HttpClient.Version.HTTP_1_1)
-              .proxy(HttpClient.Builder.NO_PROXY)
-              .connectTimeout(CONNECT_TIMEOUT);
-      client = (settings.tls() == null ? builder : builder.sslContext(settings.tls())).build();
+      client = new ApiClient(settings.token(), settings.tls());
     }
     return client;
   }

@@ -1,8 +1,6 @@
 package dev.holdup.query.lists;
 
 import dev.holdup.alert.AlertDocument;
-import dev.holdup.avro.Alert;
-import dev.holdup.avro.AlertState;
 import dev.holdup.query.fleet.Range;
 import dev.holdup.query.fleet.Slice;
 import dev.holdup.query.fleet.Sources;
@@ -14,7 +12,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
@@ -57,7 +54,7 @@ public record AlertList(
   @Override
   public List<AlertDocument> itemsOf(SourceView source) {
     return source.incidents().stream()
-        .filter(this::wasOpen)
+        .filter(range::overlaps)
         .map(AlertDocument::of)
         .filter(
             alert ->
@@ -68,13 +65,5 @@ public record AlertList(
                           return values == null || values.contains(field.getValue().apply(alert));
                         }))
         .toList();
-  }
-
-  private boolean wasOpen(Alert alert) {
-    return TimeUnit.MICROSECONDS.toNanos(alert.getFirstMicros()) < range.toNanos()
-        && (alert.getState() == AlertState.FIRING
-            || TimeUnit.MICROSECONDS.toNanos(
-                    Math.max(alert.getLastMicros(), alert.getResolvedMicros()))
-                >= range.fromNanos());
   }
 }

@@ -47,8 +47,7 @@ public record SourceList(Sources sources, Range range, Slice slice)
 
   @Override
   public List<Source> itemsOf(SourceView source) {
-    Digest digest = new Digest(Digest.QUERY_ROWS);
-    source.sum(Set.of(Table.LOST_TIME), range.fromNanos(), range.toNanos(), digest);
+    Digest digest = range.sum(source, Set.of(Table.LOST_TIME));
     Map<String, Long> lost = new HashMap<>();
     digest.rows(Table.LOST_TIME).forEach((cause, series) -> lost.put(cause.get(0), series.total()));
     StoredSource info = source.info();

@@ -137,8 +137,7 @@ public record Timeline(Sources sources, Steps steps, Set<String> kinds, boolean 
     Top.Ranking<Bar> pauses = new Top.Ranking<>(LONGEST_FIRST, slice.end());
     for (SourceView source : share.sources()) {
       for (Range step : steps.of(source)) {
-        Digest digest = new Digest(Digest.QUERY_ROWS);
-        source.sum(Set.of(Table.SPAN, Table.PARK), step.fromNanos(), step.toNanos(), digest);
+        Digest digest = step.sum(source, Set.of(Table.SPAN, Table.PARK));
         Map<String, Long> longestBusyParks = longestBusyParks(digest);
         digest
             .rows(Table.SPAN)

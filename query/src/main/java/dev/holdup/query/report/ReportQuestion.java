@@ -1,6 +1,7 @@
 package dev.holdup.query.report;
 
 import dev.holdup.query.fleet.Question;
+import dev.holdup.query.fleet.Range;
 import dev.holdup.query.fleet.Sources;
 import dev.holdup.topology.store.SourceView;
 import java.util.Comparator;
@@ -8,7 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Asks for the report of each selected source. */
-public record ReportQuestion(Sources sources) implements Question<ReportQuestion.Answer> {
+public record ReportQuestion(Sources sources, Range range)
+    implements Question<ReportQuestion.Answer> {
   private static final int MAX_SOURCES = 10_000;
   private static final int MAX_LIST_ROWS = 1_000;
 
@@ -20,8 +22,9 @@ public record ReportQuestion(Sources sources) implements Question<ReportQuestion
 
   @Override
   public Answer answer(Share share) {
+    List<SourceView> selected = share.within(range).toList();
     List<SourceView> kept =
-        share.sources().stream()
+        selected.stream()
             .sorted(
                 Comparator.comparing((SourceView source) -> source.info().getName())
                     .thenComparing(source -> source.info().getId()))
@@ -29,8 +32,8 @@ public record ReportQuestion(Sources sources) implements Question<ReportQuestion
             .toList();
     int listRows = Math.min(MAX_LIST_ROWS, ROWS_OVER_ALL_SOURCES / Math.max(1, kept.size()));
     return new Answer(
-        kept.stream().map(source -> SourceReport.of(source, listRows)).toList(),
-        share.sources().size(),
+        kept.stream().map(source -> SourceReport.of(source, range, listRows)).toList(),
+        selected.size(),
         share.deadLetters());
   }
 

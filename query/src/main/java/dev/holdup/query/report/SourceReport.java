@@ -6,6 +6,7 @@ import dev.holdup.alert.AlertDocument;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.avro.store.StoredSource;
 import dev.holdup.query.fleet.Json;
+import dev.holdup.query.fleet.Range;
 import dev.holdup.topology.aggregate.Example;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.rules.ParkClass;
@@ -19,7 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Everything about one source, over its whole life.
+ * Everything about one source, over its whole life or a range. Its quality is always that of its
+ * whole life.
  *
  * @param wallClock false if the trace has none, and was placed to end at the time of ingest
  * @param kinds exact, whatever the lists leave out
@@ -76,16 +78,16 @@ public record SourceReport(
       long lastValue,
       String lastText) {}
 
-  static SourceReport of(SourceView source, int listRows) {
-    Totals totals = new Totals(source.lifetime(EnumSet.allOf(Table.class)), listRows);
+  static SourceReport of(SourceView source, Range range, int listRows) {
+    Totals totals = new Totals(range.sum(source, EnumSet.allOf(Table.class)), listRows);
     StoredSource info = source.info();
     return new SourceReport(
         info.getId(),
         info.getName(),
         info.getFormat(),
         new TreeMap<>(info.getLabels()),
-        Json.time(source.fromNanos()),
-        Json.time(source.toNanos()),
+        Json.time(Math.max(source.fromNanos(), range.fromNanos())),
+        Json.time(Math.min(source.toNanos(), range.toNanos())),
         info.getWallClock(),
         info.getLive(),
         source.hasEnded(),
@@ -111,6 +113,7 @@ public record SourceReport(
             .cut(
                 "alerts",
                 source.incidents().stream()
+                    .filter(range::overlaps)
                     .map(AlertDocument::of)
                     .sorted(AlertGroup.MOST_URGENT_FIRST))
             .toList(),

@@ -48,8 +48,7 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
       String id = source.info().getId();
       Function<SeriesKey, @Nullable List<String>> grouper = selection.grouper(source);
       for (Range range : trend == null ? List.of(selection.range()) : trend.steps().of(source)) {
-        Digest digest = new Digest(Digest.QUERY_ROWS);
-        source.sum(Set.of(table), range.fromNanos(), range.toNanos(), digest);
+        Digest digest = range.sum(source, Set.of(table));
         digest
             .rows(table)
             .forEach(

@@ -36,19 +36,21 @@ final class Page {
     line(0, text);
   }
 
-  /** The top of a stack, down to the first frames of the application. */
   void stack(int indent, String title, List<String> frames) {
+    List<String> top = topOf(frames);
+    for (int i = 0; i < top.size(); i++) {
+      line(indent, (i == 0 ? title : " ".repeat(title.length())) + " " + top.get(i));
+    }
+  }
+
+  /** The first frames of the application, after the one of the runtime that it called. */
+  static List<String> topOf(List<String> frames) {
     int runtimeFrames =
         (int) frames.stream().takeWhile(frame -> RUNTIME_FRAME.matcher(frame).lookingAt()).count();
-    int end =
-        runtimeFrames == frames.size()
-            ? Math.min(frames.size(), MAX_FRAMES)
-            : Math.min(frames.size(), runtimeFrames + TOP_FRAMES);
-    // Of the runtime's own frames, the one that the application called says the most.
-    int start = runtimeFrames == frames.size() ? 0 : Math.max(0, runtimeFrames - 1);
-    for (int i = start; i < end; i++) {
-      line(indent, (i == start ? title : " ".repeat(title.length())) + " " + frames.get(i));
-    }
+    return runtimeFrames == frames.size()
+        ? frames.subList(0, Math.min(frames.size(), MAX_FRAMES))
+        : frames.subList(
+            Math.max(0, runtimeFrames - 1), Math.min(frames.size(), runtimeFrames + TOP_FRAMES));
   }
 
   void more(int indent, long count) {

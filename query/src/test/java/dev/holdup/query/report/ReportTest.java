@@ -27,6 +27,7 @@ import dev.holdup.event.TraceEvent.Wait;
 import dev.holdup.producer.read.TraceSink;
 import dev.holdup.query.Pipeline;
 import dev.holdup.query.fleet.Json;
+import dev.holdup.query.fleet.Range;
 import dev.holdup.query.fleet.Sources;
 import dev.holdup.query.text.ReportText;
 import java.io.ByteArrayOutputStream;
@@ -40,7 +41,9 @@ import org.junit.jupiter.api.Test;
 class ReportTest {
   private static Report report(Consumer<TraceSink> script) {
     return Report.of(
-        new Pipeline().source("a", Map.of("service", "orders"), script).fleet(), Sources.ALL);
+        new Pipeline().source("a", Map.of("service", "orders"), script).fleet(),
+        Sources.ALL,
+        Range.ALL);
   }
 
   private static String text(Report report) {
@@ -56,7 +59,7 @@ class ReportTest {
   void theDocumentHasTheContractsFieldsAndSurvivesJson() throws IOException {
     Report report = report(ReportTest::convoy);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    report.writeJson(out);
+    Json.print(report, out);
     JsonNode source = Json.MAPPER.readTree(out.toByteArray()).at("/sources/0");
 
     assertThat(source.at("/from").asText()).isEqualTo("2026-03-01T12:00:00Z");
@@ -270,7 +273,7 @@ class ReportTest {
     Pipeline pipeline = new Pipeline();
     List.of("a", "b", "c").forEach(id -> pipeline.source(id, Map.of(), ReportTest::convoy));
 
-    assertThat(text(Report.of(pipeline.fleet(), Sources.ALL)))
+    assertThat(text(Report.of(pipeline.fleet(), Sources.ALL, Range.ALL)))
         .containsOnlyOnce("long_monitor_wait")
         .contains("and in 2 other sources");
   }
