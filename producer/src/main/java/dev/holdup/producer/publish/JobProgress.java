@@ -30,7 +30,11 @@ final class JobProgress implements Closeable {
    */
   JobProgress(Cluster cluster) {
     this.cluster = cluster;
-    this.admin = Admin.create(cluster.clientProperties(Map.of("retry.backoff.ms", 20)));
+    // With "rebootstrap", a client whose broker is down spins, logging thousands of lines a second.
+    this.admin =
+        Admin.create(
+            cluster.clientProperties(
+                Map.of("retry.backoff.ms", 20, "metadata.recovery.strategy", "none")));
     try {
       get(
           admin
