@@ -40,6 +40,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
@@ -56,7 +57,14 @@ public final class Pipeline implements BatchTransport {
   private final List<MemoryStore> stores = new ArrayList<>();
   private final List<Partition> partitions = new ArrayList<>();
 
+  private final ToIntFunction<String> partitioner;
+
   public Pipeline() {
+    this(Pipeline::partitionOf);
+  }
+
+  public Pipeline(ToIntFunction<String> partitioner) {
+    this.partitioner = partitioner;
     Outputs nowhere =
         new Outputs() {
           @Override
@@ -133,7 +141,7 @@ public final class Pipeline implements BatchTransport {
   @Override
   public void send(Task task, String sourceId, BatchHead head, byte[] body) {
     partitions
-        .get(partitionOf(sourceId))
+        .get(partitioner.applyAsInt(sourceId))
         .process(
             task,
             sourceId,
@@ -173,7 +181,7 @@ public final class Pipeline implements BatchTransport {
 
       @Override
       public Map<Integer, Long> lagRecords() {
-        return Map.of();
+        return Map.of(0, 0L);
       }
 
       @Override

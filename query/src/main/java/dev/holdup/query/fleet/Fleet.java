@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Fleet {
   private final Copies copies;
   private final Peers peers;
+  private final Set<String> unreachable = new HashSet<>();
   private final Set<Integer> missing = new TreeSet<>();
   private final Set<Integer> stale = new TreeSet<>();
 
@@ -91,7 +92,7 @@ public final class Fleet {
   private final class Round<A> {
     private final Question<A> question;
     private final Set<Integer> open = new TreeSet<>();
-    private final Set<String> unreachable = new HashSet<>();
+
     private @Nullable A answer;
     private int sources;
 
@@ -104,8 +105,10 @@ public final class Fleet {
       askHere(false);
       askPeers(0, false);
       Set<Integer> withoutActive = new TreeSet<>(open);
+      // An active copy that is rebalancing is still newer than any standby.
+      askPeers(0, true);
       askHere(true);
-      int rank = 0;
+      int rank = 1;
       while (askPeers(rank, true)) {
         rank++;
       }

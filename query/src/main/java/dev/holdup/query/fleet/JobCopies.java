@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsMetadata;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
 
 /** The copies of the store as a running job knows them. */
 record JobCopies(HoldupJob job) implements Copies {
@@ -29,7 +30,11 @@ record JobCopies(HoldupJob job) implements Copies {
 
   @Override
   public StoreReader reader(int partition, boolean stale) {
-    return job.reader(partition, stale);
+    try {
+      return job.reader(partition, stale);
+    } catch (IllegalStateException stopping) {
+      throw new InvalidStateStoreException("the job has stopped", stopping);
+    }
   }
 
   @Override

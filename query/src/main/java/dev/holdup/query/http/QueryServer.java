@@ -9,6 +9,7 @@ import io.javalin.util.JavalinException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
+import java.util.List;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
@@ -83,6 +84,15 @@ public final class QueryServer implements Closeable {
   /** Until this is called, uploads are answered with 503. */
   public void acceptUploads(Uploader uploader) {
     uploads.handTo(uploader);
+  }
+
+  /** The method and path of each route. */
+  List<String> routes() {
+    return server.unsafe.internalRouter.allHttpHandlers().stream()
+        .map(route -> route.endpoint)
+        .filter(route -> route.method.isHttpMethod())
+        .map(route -> route.method + " " + route.path)
+        .toList();
   }
 
   public Metrics metrics() {

@@ -1,0 +1,93 @@
+package dev.holdup.benchmarks.query;
+
+import dev.holdup.avro.GcMode;
+import dev.holdup.avro.SpanKind;
+import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
+import dev.holdup.event.TraceEvent.GcInterval;
+import dev.holdup.event.TraceEvent.Interval;
+import dev.holdup.event.TraceEvent.Wait;
+import dev.holdup.producer.publish.BatchingSink;
+import dev.holdup.producer.publish.Publisher;
+import dev.holdup.producer.publish.SourceOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/** A live source that serves requests, waits for locks and collects garbage. */
+final class Service {
+  private static final int THREADS = 16;
+  private static final int LOCKS = 4;
+  private static final List<ThreadRef> WORKERS =
+      IntStream.range(0, THREADS).mapToObj(i -> new ThreadRef(1, i + 1, "worker-" + i)).toList();
+  private static final List<Stack> SITES =
+      IntStream.range(0, LOCKS)
+          .mapToObj(
+              i -> Stack.of("shop.Store" + i + ".put", "shop.Orders.post", "java.lang.Thread.run"))
+          .toList();
+
+  private final BatchingSink sink;
+  private final List<String> names;
+  private final SplittableRandom random;
+  private long calls;
+
+  Service(Publisher publisher, String id, Map<String, String> labels, List<String> names) {
+    this.sink = publisher.open(new SourceOptions(id, id, "benchmark", labels, true, false));
+    this.names = names;
+    this.random = new SplittableRandom(id.hashCode());
+    sink.wallClock(0);
+  }
+
+  /** Calls of each name, two waits and a pause, all ending at this time. */
+  void work(long timeNanos, int callsPerName) {
+    for (String name : names) {
+      for (int i = 0; i < callsPerName; i++) {
+        sink.event(new Interval(timeNanos, worker(), duration(), SpanKind.CALL, name, Stack.EMPTY));
+      }
+    }
+    calls += (long) names.size() * callsPerName;
+    for (int i = 0; i < 2; i++) {
+      int lock = random.nextInt(LOCKS);
+      sink.event(
+          new Wait(
+              timeNanos,
+              worker(),
+              duration(),
+              SpanKind.MONITOR_ENTER,
+              "shop.Store",
+              lock + 1,
+              SITES.get(lock),
+              -1,
+              worker()));
+    }
+    sink.event(
+        new GcInterval(
+            timeNanos,
+            ThreadRef.NONE,
+            duration(),
+            SpanKind.GC_PAUSE,
+            "Young",
+            "G1",
+            "Evacuation",
+            0,
+            GcMode.PAUSED));
+  }
+
+  void flush() {
+    sink.flush();
+  }
+
+  long calls() {
+    return calls;
+  }
+
+  private ThreadRef worker() {
+    return WORKERS.get(random.nextInt(THREADS));
+  }
+
+  /** From 10 µs to 10 ms, evenly on a log scale, so that sketches have many bins. */
+  private long duration() {
+    return (long) (10_000 * Math.pow(1000, random.nextDouble()));
+  }
+}
