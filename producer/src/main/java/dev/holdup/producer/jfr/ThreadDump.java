@@ -55,7 +55,9 @@ final class ThreadDump {
     List<TraceEvent> samples = new ArrayList<>();
     for (DumpedThread waiter : dump.threads) {
       Lock lock = waiter.blocker();
-      if (lock == null) {
+      // The recorder dumps threads while it holds its own lock, so dump after dump shows one
+      // waiting.
+      if (lock == null || lock.className().startsWith("jdk.jfr.internal.")) {
         continue;
       }
       DumpedThread owner = dump.owners.get(lock.address());

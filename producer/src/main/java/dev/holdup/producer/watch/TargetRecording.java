@@ -53,7 +53,19 @@ final class TargetRecording implements Closeable {
 
   void start(Map<String, String> settings) throws IOException {
     recordingId = recorder.newRecording();
-    setLease(LEASE);
+    recorder.setRecordingOptions(
+        recordingId,
+        Map.of(
+            "name",
+            NAME,
+            "disk",
+            "true",
+            "maxSize",
+            String.valueOf(MAX_SIZE_BYTES),
+            "maxAge",
+            LEASE.toSeconds() + " s",
+            "duration",
+            LEASE.toSeconds() + " s"));
     apply(settings);
     recorder.startRecording(recordingId);
     streamId =
@@ -87,28 +99,16 @@ final class TargetRecording implements Closeable {
       }
     }
     if (System.nanoTime() - renewedNanoTime > RENEWAL.toNanos()) {
-      renewedNanoTime = System.nanoTime();
-      setLease(LEASE.plusNanos(renewedNanoTime - startNanoTime));
-      // A snapshot starts a new chunk. Each flush costs more to read the longer its chunk has
-      // grown.
-      recorder.closeRecording(recorder.takeSnapshot());
+      renew();
     }
   }
 
-  private void setLease(Duration sinceStart) {
-    recorder.setRecordingOptions(
-        recordingId,
-        Map.of(
-            "name",
-            NAME,
-            "disk",
-            "true",
-            "maxSize",
-            String.valueOf(MAX_SIZE_BYTES),
-            "maxAge",
-            LEASE.toSeconds() + " s",
-            "duration",
-            sinceStart.toSeconds() + " s"));
+  void renew() throws IOException {
+    renewedNanoTime = System.nanoTime();
+    Duration sinceStart = LEASE.plusNanos(renewedNanoTime - startNanoTime);
+    recorder.setRecordingOptions(recordingId, Map.of("duration", sinceStart.toSeconds() + " s"));
+    // A snapshot starts a new chunk. Each flush costs more to read the longer its chunk has grown.
+    recorder.closeRecording(recorder.takeSnapshot());
   }
 
   @Override

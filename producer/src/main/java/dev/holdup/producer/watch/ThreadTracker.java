@@ -3,6 +3,7 @@ package dev.holdup.producer.watch;
 import dev.holdup.event.ThreadRef;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * it was last examined is still doing the same.
  */
 final class ThreadTracker {
-  private static final int MAX_EXAMINED_PER_ROUND = 48;
+  private static final int RUNNING_PER_ROUND = 6;
+  private static final int STILL_PER_ROUND = 12;
+  private static final int MAX_SAVED_EXAMINATIONS = 256;
   private static final int RECHECKED_PER_ROUND = 4;
   private static final int MAX_THREADS_PER_CALL = 256;
   private static final int ROUNDS_PER_DEADLOCK_SEARCH = 4;
@@ -33,7 +37,7 @@ final class ThreadTracker {
     long ranInRound;
     long examinedInRound = -1;
     long examinedNanoTime;
-    long progressedInRound;
+    boolean lasting;
     @Nullable ThreadState state;
 
     Tracked(long id) {
@@ -47,7 +51,10 @@ final class ThreadTracker {
 
   private final RemoteThreads threads;
   private Map<Long, Tracked> tracked = new HashMap<>();
+  private long[] trackedIds = {};
+  private Tracked[] trackedInOrder = {};
   private long round;
+  private int savedExaminations = MAX_SAVED_EXAMINATIONS;
   private int deferred;
   private double fastestWaitsPerSecond;
 
@@ -70,14 +77,14 @@ final class ThreadTracker {
           .forEach(state -> owners.put(state.lock(), state.owner()));
     }
     List<Waiter> waiters = new ArrayList<>();
-    for (Tracked thread : tracked.values()) {
+    for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
-      if (state != null && state.mayWaitForLock()) {
+      if (state != null && state.mayWaitForLock() && !thread.ranSinceExamined()) {
         ThreadRef owner =
             thread.examinedInRound == round
                 ? state.owner()
                 : owners.getOrDefault(state.lock(), ThreadRef.NONE);
-        waiters.add(new Waiter(state, owner, thread.progressedInRound < round));
+        waiters.add(new Waiter(state, owner, thread.lasting || thread.ranInRound < round));
       }
     }
     return waiters;
@@ -89,7 +96,7 @@ final class ThreadTracker {
     return thread == null || thread.ranInRound == round;
   }
 
-  /** Threads that had run, but whose examination the last round put off. */
+  /** Threads that had run and then stopped, but whose examination the last round put off. */
   int deferred() {
     return deferred;
   }
@@ -102,48 +109,74 @@ final class ThreadTracker {
   private void noteWhoRan() throws IOException {
     long[] ids = threads.ids();
     long[] cpuNanos = threads.cpuNanos(ids);
-    Map<Long, Tracked> alive = new HashMap<>(2 * ids.length);
+    if (!Arrays.equals(ids, trackedIds)) {
+      trackedIds = ids;
+      trackedInOrder =
+          LongStream.of(ids)
+              .mapToObj(id -> tracked.computeIfAbsent(id, Tracked::new))
+              .toArray(Tracked[]::new);
+      tracked = new HashMap<>();
+      Stream.of(trackedInOrder).forEach(thread -> tracked.put(thread.id, thread));
+    }
     for (int i = 0; i < ids.length; i++) {
-      Tracked thread = tracked.computeIfAbsent(ids[i], Tracked::new);
+      Tracked thread = trackedInOrder[i];
       if (cpuNanos[i] != thread.cpuNanos || cpuNanos[i] == RemoteThreads.UNKNOWN_CPU_TIME) {
         thread.cpuNanos = cpuNanos[i];
         thread.ranInRound = round;
       }
-      alive.put(ids[i], thread);
     }
-    tracked = alive;
   }
 
   private Set<Long> choose() throws IOException {
     Set<Long> chosen = new LinkedHashSet<>();
     Set<String> locks = new HashSet<>();
-    List<Tracked> ran = new ArrayList<>();
+    List<Tracked> running = new ArrayList<>();
+    List<Tracked> still = new ArrayList<>();
     List<Tracked> notifiable = new ArrayList<>();
-    for (Tracked thread : tracked.values()) {
+    for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
-      if (state != null && state.mayWaitForLock()) {
+      boolean waits = state != null && state.mayWaitForLock();
+      if (thread.ranSinceExamined()) {
+        if (waits && thread.lasting) {
+          // A blocked thread wakes now and then to check its lock.
+          chosen.add(thread.id);
+        } else if (round > 1
+            && thread.ranInRound == round
+            && thread.cpuNanos != RemoteThreads.UNKNOWN_CPU_TIME) {
+          running.add(thread);
+        } else {
+          still.add(thread);
+        }
+      } else if (state != null && waits) {
+        thread.lasting = true;
         // One waiter that has not moved tells the owner for all of them.
-        if (thread.ranSinceExamined() || locks.add(state.lock())) {
+        if (locks.add(state.lock())) {
           chosen.add(thread.id);
         }
-      } else if (thread.ranSinceExamined()) {
-        ran.add(thread);
       } else if (state != null && state.mayBeInObjectWait()) {
         notifiable.add(thread);
       }
     }
     Comparator<Tracked> longestUnseen = Comparator.comparingLong(thread -> thread.examinedInRound);
-    // Those that have been still for longest are the likeliest to be stuck.
-    ran.sort(
-        Comparator.<Tracked>comparingLong(thread -> thread.ranInRound)
-            .thenComparing(longestUnseen));
-    int limit = round == 1 ? ran.size() : MAX_EXAMINED_PER_ROUND;
-    ran.stream().limit(limit).forEach(thread -> chosen.add(thread.id));
+    running.stream()
+        .sorted(longestUnseen)
+        .limit(RUNNING_PER_ROUND)
+        .forEach(thread -> chosen.add(thread.id));
     notifiable.stream()
         .sorted(longestUnseen)
         .limit(RECHECKED_PER_ROUND)
         .forEach(thread -> chosen.add(thread.id));
-    deferred = Math.max(0, ran.size() - limit);
+    // Those that have been still for longest are the likeliest to be stuck.
+    still.sort(
+        Comparator.<Tracked>comparingLong(thread -> thread.ranInRound)
+            .thenComparing(longestUnseen));
+    int examined = round == 1 ? still.size() : Math.min(still.size(), savedExaminations);
+    still.subList(0, examined).forEach(thread -> chosen.add(thread.id));
+    savedExaminations =
+        Math.min(
+            MAX_SAVED_EXAMINATIONS,
+            savedExaminations + STILL_PER_ROUND - (round == 1 ? 0 : examined));
+    deferred = still.size() - examined;
     if (deferred > 0 && round % ROUNDS_PER_DEADLOCK_SEARCH == 0) {
       LongStream.of(threads.deadlockedIds()).forEach(chosen::add);
     }
@@ -157,9 +190,7 @@ final class ThreadTracker {
     }
     long nanoTime = System.nanoTime();
     ThreadState before = thread.state;
-    if (before == null || state == null || before.progress() != state.progress()) {
-      thread.progressedInRound = round;
-    }
+    thread.lasting = before != null && state != null && before.progress() == state.progress();
     if (before != null && state != null) {
       fastestWaitsPerSecond =
           Math.max(

@@ -7,6 +7,8 @@ import dev.holdup.avro.Mark;
 import dev.holdup.event.TraceEvent.Gap;
 import dev.holdup.event.TraceEvent.Wait;
 import dev.holdup.event.TraceEvent.WaitSample;
+import dev.holdup.producer.jfr.RecordingFeed;
+import dev.holdup.producer.read.CollectingSink;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
@@ -93,23 +95,57 @@ class WatcherTest {
   void aSpinningThreadsParksAreRecordedAndClosingRemovesTheRecording() throws Exception {
     try (RunningProgram program = RunningProgram.start();
         Target observer = Target.attach(program.process().pid())) {
-      FlightRecorderMXBean recorder =
-          ManagementFactory.newPlatformMXBeanProxy(
-              observer.beans(), FlightRecorderMXBean.MXBEAN_NAME, FlightRecorderMXBean.class);
+      FlightRecorderMXBean recorder = recorderOf(observer);
       try (Watcher unused = watch(Target.attach(program.process().pid()))) {
-        assertThat(recorder.getRecordings())
-            .singleElement()
-            .satisfies(
-                recording -> {
-                  assertThat(recording.getMaxSize()).isPositive();
-                  assertThat(recording.getMaxAge()).isPositive();
-                  assertThat(recording.getDuration()).isPositive();
-                });
+        assertThat(recorder.getRecordings()).hasSize(1);
         program.tell("spin");
         await(() -> published.eventsOf(Wait.class, "spinner").size() >= 1000);
       }
       assertThat(recorder.getRecordings()).isEmpty();
     }
+  }
+
+  @Test
+  void renewingTheLeaseKeepsTheCapsAndLosesNothing() throws Exception {
+    CollectingSink sink = new CollectingSink();
+    try (RunningProgram program = RunningProgram.start();
+        Target target = Target.attach(program.process().pid());
+        TargetRecording recording =
+            new TargetRecording(
+                target, new RecordingFeed(sink, 1, () -> warnings.add("missed chunks")))) {
+      recording.start(new Thresholds(WatchOptions.DEFAULT_THRESHOLD, 0).settings(false));
+      program.tell("hold");
+      await(
+          () -> {
+            recording.read();
+            return sink.covered.size() >= 2;
+          });
+
+      recording.renew();
+      program.tell("release");
+
+      await(
+          () -> {
+            recording.read();
+            return sink.eventsOf(Wait.class).stream()
+                .anyMatch(wait -> wait.thread().name().equals("waiter"));
+          });
+      assertThat(warnings).isEmpty();
+      assertThat(recorderOf(target).getRecordings())
+          .singleElement()
+          .satisfies(
+              info -> {
+                assertThat(info.getDuration()).isGreaterThan(300);
+                assertThat(info.getMaxSize()).isEqualTo(64 << 20);
+                assertThat(info.getMaxAge()).isEqualTo(300);
+                assertThat(info.getName()).isEqualTo("holdup-watch");
+              });
+    }
+  }
+
+  private static FlightRecorderMXBean recorderOf(Target target) throws IOException {
+    return ManagementFactory.newPlatformMXBeanProxy(
+        target.beans(), FlightRecorderMXBean.MXBEAN_NAME, FlightRecorderMXBean.class);
   }
 
   @Test
