@@ -44,7 +44,7 @@ public record Instance(Cluster cluster, HoldupJob job, QueryServer server) {
   }
 
   /** Delivers alerts to the configured receivers, or else to the console. */
-  void startReceivers(Config config, Lifetime lifetime) {
+  public void startReceivers(Config config, Lifetime lifetime) {
     Receivers receivers = config.receivers();
     Alerting alerting =
         lifetime.own(
