@@ -1,0 +1,98 @@
+package dev.holdup.benchmarks.throughput;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.holdup.cli.local.EmbeddedBroker;
+import dev.holdup.cli.local.EmbeddedRegistry;
+import dev.holdup.cli.local.Ports;
+import dev.holdup.cli.local.ScratchFolder;
+import dev.holdup.kafka.Cluster;
+import dev.holdup.kafka.Topics;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+
+/**
+ * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
+ * all reach the simulation's totals, and prints medians and ratios.
+ *
+ * <p>The arguments name shapes; none means all. Properties: {@code runs} (3, after one to warm up),
+ * {@code scale} (1; lengthens each input) and {@code peers} (true).
+ */
+public final class ThroughputBenchmark {
+  private static final int RUNS = Integer.getInteger("runs", 3);
+  private static final boolean PEERS = Boolean.parseBoolean(System.getProperty("peers", "true"));
+
+  private ThroughputBenchmark() {}
+
+  public static void main(String[] names) throws Exception {
+    List<Contender> contenders = new ArrayList<>(List.of(new HoldupContender()));
+    if (PEERS) {
+      contenders.add(new StreamsBaseline());
+      ServiceLoader.load(Contender.class).forEach(contenders::add);
+    }
+    System.out.printf(
+        "%-15s %-22s %9s %11s %17s %9s%n",
+        "input", "job", "M events", "M events/s", "slowest..fastest", "Holdup is");
+    for (Shape shape : Shape.ALL) {
+      if (names.length == 0 || List.of(names).contains(shape.name())) {
+        int port = Ports.free();
+        try (ScratchFolder folder = new ScratchFolder();
+            EmbeddedBroker broker =
+                EmbeddedBroker.start(folder.path().resolve("kafka"), port, Map.of())) {
+          requireNonNull(broker);
+          Cluster cluster =
+              new Cluster(
+                  Map.of("bootstrap.servers", "127.0.0.1:" + port),
+                  new EmbeddedRegistry(null),
+                  Topics.DEFAULT);
+          compare(cluster, shape.longer(Integer.getInteger("scale", 1)), contenders, folder.path());
+        }
+      }
+    }
+  }
+
+  private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
+      throws Exception {
+    Input input = new Input(cluster, shape, PEERS);
+    double[][] rates = new double[contenders.size()][RUNS];
+    for (int run = -1; run < RUNS; run++) {
+      for (int index = 0; index < contenders.size(); index++) {
+        String runId = "run" + run + "-" + index;
+        Contender.Result result = contenders.get(index).run(input, runId, folder.resolve(runId));
+        if (!result.totals().equals(input.expected())) {
+          throw new IllegalStateException(
+              contenders.get(index).name()
+                  + " got "
+                  + result.totals()
+                  + " instead of "
+                  + input.expected());
+        }
+        if (run >= 0) {
+          rates[index][run] = (double) shape.events() / result.seconds() / 1e6;
+        }
+      }
+    }
+    for (int index = 0; index < contenders.size(); index++) {
+      Arrays.sort(rates[index]);
+      double median = rates[index][RUNS / 2];
+      System.out.printf(
+          "%-15s %-22s %9.1f %11.2f %11.2f..%.2f %8.1fx%n",
+          shape.name(),
+          contenders.get(index).name(),
+          (double) shape.events() / 1e6,
+          median,
+          rates[index][0],
+          rates[index][RUNS - 1],
+          rates[0][RUNS / 2] / median);
+    }
+    System.out.printf(
+        "%-15s input bytes on the broker per event: %.1f in batches, %.1f one by one%n",
+        shape.name(),
+        input.bytesPerEvent(cluster.topics().inputs()),
+        input.bytesPerEvent(List.of(input.plainTopic())));
+  }
+}
