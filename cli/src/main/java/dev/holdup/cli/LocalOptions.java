@@ -45,8 +45,9 @@ final class LocalOptions {
   /** Starts everything, says where it is, and returns once it is ready. */
   Instance start(Lifetime lifetime) throws IOException {
     Config config = configOption.config();
-    Path folder =
-        lifetime.own(DataFolder.open(Objects.requireNonNullElse(data, DataFolder.DEFAULT))).path();
+    DataFolder dataFolder =
+        lifetime.own(DataFolder.open(Objects.requireNonNullElse(data, DataFolder.DEFAULT)));
+    Path folder = dataFolder.path();
     HttpSettings http = httpOptions.settings(config);
     EmbeddedRegistry registry = new EmbeddedRegistry(folder.resolve("schemas.json"));
     URI registryUrl =
@@ -55,6 +56,7 @@ final class LocalOptions {
             .url();
     LocalKafka kafka = new LocalKafka(folder, Ports.claim(kafkaPort, "--kafka-port"), () -> {});
     lifetime.own(kafka::stop);
+    dataFolder.loadRocksDb();
     Cluster cluster = kafka.awaitCluster(registry, config.connection().topics());
     Instance instance =
         Instance.start(cluster, config.job().local(folder.resolve("state")), http, lifetime);

@@ -46,12 +46,8 @@ final class RunCommand implements Callable<Integer> {
     HttpSettings http = httpOptions.settings(config);
     String address = config.http().advertisedAddress(http);
     try (Lifetime lifetime = new Lifetime()) {
-      Path folder =
-          lifetime
-              .own(
-                  DataFolder.open(
-                      data != null ? data : DataFolder.DEFAULT.resolve("run-" + http.port())))
-              .path();
+      Path folder = data != null ? data : DataFolder.DEFAULT.resolve("run-" + http.port());
+      lifetime.own(DataFolder.open(folder)).loadRocksDb();
       Console.note("Joining the job on " + cluster.bootstrapServers() + " as " + address + "...");
       TopicSetup.ensure(cluster, config.job().onCluster(folder, "", address));
       JobSettings settings =

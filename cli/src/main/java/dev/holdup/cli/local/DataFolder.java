@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.rocksdb.NativeLibraryLoader;
 
 /** A folder for state, which one process at a time may use. */
 public final class DataFolder implements Closeable {
@@ -38,6 +39,13 @@ public final class DataFolder implements Closeable {
 
   public Path path() {
     return path;
+  }
+
+  /**
+   * Left to itself, RocksDB unpacks into a new temporary file, and each crash leaves one behind.
+   */
+  public void loadRocksDb() throws IOException {
+    NativeLibraryLoader.getInstance().loadLibrary(path.toAbsolutePath().toString());
   }
 
   @Override

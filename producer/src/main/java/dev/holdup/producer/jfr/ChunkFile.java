@@ -36,7 +36,10 @@ final class ChunkFile implements Closeable {
   private long metadataAt;
   private @Nullable ChunkHeader flushed;
 
-  ChunkFile() throws IOException {}
+  ChunkFile() throws IOException {
+    // Ctrl-C ends the process without closing this.
+    path.toFile().deleteOnExit();
+  }
 
   void restart(ChunkHeader next) throws IOException {
     header = next;

@@ -1,0 +1,10 @@
+bootstrap: kafka:19092
+registry:
+  url: http://registry:8081
+http:
+  host: 0.0.0.0
+public-url: http://127.0.0.1:8080
+receivers:
+  alertmanager:
+    type: alertmanager
+    url: http://alertmanager:9093
