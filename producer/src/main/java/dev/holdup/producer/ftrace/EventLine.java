@@ -56,6 +56,11 @@ final class EventLine {
     return false;
   }
 
+  /** False if the line stops before the colon or blank that ends the event's name. */
+  boolean hasWholeName() {
+    return eventEnd < body.end;
+  }
+
   boolean is(String event) {
     if (eventEnd - eventStart != event.length()) {
       return false;

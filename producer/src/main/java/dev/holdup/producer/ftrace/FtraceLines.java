@@ -47,7 +47,7 @@ final class FtraceLines {
 
   void read(Text line, LineReader place) {
     boolean indented = line.peek() == '\t';
-    if (event.parse(line)) {
+    if (event.parse(line) && (place.isTerminated() || event.hasWholeName())) {
       event(place);
     } else if (line.trim().isEmpty() || line.peek() == '#') {
       comment(line);
@@ -116,6 +116,8 @@ final class FtraceLines {
       markers.read(timeNanos, thread, body.trim());
     } else if (event.is("workqueue_queue_work")) {
       readable = workqueues.queued(timeNanos, thread, body);
+    } else if (event.is("workqueue_activate_work")) {
+      workqueues.activated(timeNanos, thread);
     } else if (event.is("workqueue_execute_start")) {
       readable = workqueues.started(timeNanos, thread, body);
     } else if (event.is("workqueue_execute_end")) {

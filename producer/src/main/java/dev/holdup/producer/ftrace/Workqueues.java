@@ -1,5 +1,6 @@
 package dev.holdup.producer.ftrace;
 
+import dev.holdup.avro.MarkerType;
 import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Hashes;
@@ -7,6 +8,7 @@ import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;
 import dev.holdup.event.TraceEvent.Begin;
 import dev.holdup.event.TraceEvent.End;
+import dev.holdup.event.TraceEvent.Marker;
 import dev.holdup.producer.read.TraceSink;
 
 /**
@@ -35,6 +37,11 @@ final class Workqueues {
       sink.event(new Begin(timeNanos, thread, SpanKind.WORK_DELAY, function, address, Stack.EMPTY));
     }
     return true;
+  }
+
+  /** The delay runs on through activation, so there is only the count to keep. */
+  void activated(long timeNanos, ThreadRef thread) {
+    sink.event(new Marker(timeNanos, thread, MarkerType.INSTANT, "workqueue_activate_work", "", 0));
   }
 
   boolean started(long timeNanos, ThreadRef thread, Text body) {

@@ -173,6 +173,13 @@ class KernelEventsTest {
   }
 
   @Test
+  void aCutInsideAnEventsNameIsDamageButAMissingLastLineBreakIsNot() throws IOException {
+    assertThat(read(WORK + "a-1 [000] 9.1: workqueue_exe").damage)
+        .containsExactly("line 6: the trace ends in the middle of a line");
+    assertThat(read(WORK.stripTrailing()).damage).isEmpty();
+  }
+
+  @Test
   void aClockThatCountsTicksIsRefusedWithAdvice() {
     assertThatThrownBy(() -> read("# tracer: nop\n" + WORK.replace("9.000", "9000")))
         .isInstanceOf(TraceException.class)
