@@ -99,6 +99,14 @@ enum EventType {
     return compareTo(CLASS_METADATA) >= 0 && compareTo(NATIVE_MONITOR_INFO) <= 0;
   }
 
+  /**
+   * Whether it only describes or retires an id. Tracers differ in what they put there, so a line
+   * that lacks a required field is useless but not bad.
+   */
+  boolean isMetadata() {
+    return isDefinition() || this == CLASS_LOADER_UNLOAD || this == NATIVE_MONITOR_DESTROY;
+  }
+
   /** Stands in for a missing seq_num. */
   long tieBreak() {
     return compareTo(MONITOR_INFLATE) <= 0 ? Long.MIN_VALUE + ordinal() : 0;

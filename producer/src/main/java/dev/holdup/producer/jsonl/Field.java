@@ -73,6 +73,11 @@ enum Field {
     return BY_NAME.get(name);
   }
 
+  /** The first of a set of fields. */
+  static Field first(long fields) {
+    return values()[Long.numberOfTrailingZeros(fields)];
+  }
+
   /** The field's place in a set of fields that is held in a long. */
   long bit() {
     return 1L << ordinal();

@@ -54,6 +54,11 @@ final class Line {
     return (present & field.bit()) != 0;
   }
 
+  /** The set of the fields that its event requires and that it lacks. */
+  long missingFields() {
+    return type.required & ~present;
+  }
+
   /** 0 if absent. */
   long number(Field field) {
     return has(field) ? numbers[field.ordinal()] : 0;

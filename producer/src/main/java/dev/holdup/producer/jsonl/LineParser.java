@@ -24,7 +24,6 @@ final class LineParser {
   static final long UNTIMED = Long.MIN_VALUE;
 
   private static final JsonFactory JSON = new JsonFactory();
-  private static final Field[] FIELDS = Field.values();
 
   /** The difference of two timestamps must fit in a long. */
   private static final long MAX_NANOS = (1L << 62) - 1;
@@ -107,17 +106,15 @@ final class LineParser {
     }
     type = named;
     if ((malformed & type.checked) != 0) {
-      Field field = first(malformed & type.checked);
+      Field field = Field.first(malformed & type.checked);
       throw new BadLineException("\"" + field.label + "\" must be " + field.type.expected);
     }
-    long missing = (type.required | (type.isDefinition() ? 0 : Field.TIMESTAMP.bit())) & ~present;
+    long needed =
+        (type.isMetadata() ? 0 : type.required) | (type.isDefinition() ? 0 : Field.TIMESTAMP.bit());
+    long missing = needed & ~present;
     if (missing != 0) {
-      throw new BadLineException(type.label + " needs \"" + first(missing).label + "\"");
+      throw new BadLineException(type.label + " needs \"" + Field.first(missing).label + "\"");
     }
-  }
-
-  private static Field first(long fields) {
-    return FIELDS[Long.numberOfTrailingZeros(fields)];
   }
 
   /** False if the value is not of the field's type. */

@@ -58,7 +58,19 @@ final class Translator {
     if (line.has(Field.THREAD_NAME)) {
       rename(line.text(Field.THREAD_NAME));
     }
-    translate(thread(Field.THREAD));
+    if (line.missingFields() == 0) {
+      translate(thread(Field.THREAD));
+    } else {
+      markIncomplete();
+    }
+  }
+
+  private void markIncomplete() {
+    sink.count("incompleteMetadata", 1);
+    sink.blindSpot(
+        "%s lines without \"%s\" have no effect, so names or stacks may be missing."
+            .formatted(line.type().label, Field.first(line.missingFields()).label));
+    mark(thread(Field.THREAD), "");
   }
 
   private void translate(ThreadRef thread) {

@@ -302,6 +302,17 @@ class JsonLinesFormatTest {
   }
 
   @Test
+  void metadataThatLacksAFieldIsStatedButIsNoBadLine() throws IOException {
+    CollectingSink sink =
+        read("{\"event\":\"identical_stacks_metadata\",\"timestamp\":1,\"stack_id\":4}");
+
+    assertThat(sink.damage).isEmpty();
+    assertThat(sink.counters).containsEntry("incompleteMetadata", 1L);
+    assertThat(sink.blindSpots).singleElement().asString().contains("identical_stack_id");
+    assertThat(sink.events).hasSize(1);
+  }
+
+  @Test
   void otherJsonIsNeitherRecognisedNorRead() throws IOException {
     String chrome = "{\"traceEvents\":[{\"args\":{\"event\":\"begin\"}}]}";
 
