@@ -74,7 +74,7 @@ final class Summaries {
           case TRACE_ASSERT -> "An assertion failed" + times + ": " + what;
           case WORKQUEUE_STALL -> "Work item " + what + " for " + upTo + times;
           case DATA_LOSS ->
-              "Events were lost" + times + " (" + what + "), so totals are lower bounds";
+              "Events were lost (" + what + ")" + times + ", so totals are lower bounds";
           case SOURCE_SILENT -> what + " has sent nothing for " + worst;
         };
     String held =

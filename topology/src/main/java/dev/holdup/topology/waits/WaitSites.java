@@ -1,6 +1,7 @@
 package dev.holdup.topology.waits;
 
 import dev.holdup.event.Stack;
+import dev.holdup.topology.rules.ParkClass;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.rules.Subject;
 import java.util.List;
@@ -35,6 +36,8 @@ public final class WaitSites {
           "jdk.internal.misc.Unsafe.",
           "sun.misc.Unsafe.",
           "java.util.concurrent.locks.",
+          "java.util.concurrent.ForkJoinPool.managedBlock",
+          "java.util.concurrent.ForkJoinPool.unmanagedBlock",
           "java.lang.Object.wait");
   private static final Pattern LINE = Pattern.compile(":-?\\d+$");
 
@@ -66,10 +69,16 @@ public final class WaitSites {
             .or(() -> firstOutside(methods, WAITING_MACHINERY))
             .orElse("");
     String shortSite = site.substring(site.lastIndexOf('.', site.lastIndexOf('.') - 1) + 1);
-    Subject subject =
-        new Subject(join(lockClass, site), join(shortLockClass(lockClass), shortSite));
-    return new WaitSite(
-        lockClass, stack.id(), site, classifier.classify(lockClass, methods), subject);
+    ParkClass parkClass = classifier.classify(lockClass, methods);
+    // The blocker of these two is some condition or queue node, which tells a reader nothing.
+    String awaited =
+        switch (parkClass) {
+          case BACK_PRESSURE -> "room in a queue";
+          case POOL -> "a pooled connection";
+          default -> shortLockClass(lockClass);
+        };
+    Subject subject = new Subject(join(lockClass, site), join(awaited, shortSite));
+    return new WaitSite(lockClass, stack.id(), site, parkClass, subject);
   }
 
   private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
