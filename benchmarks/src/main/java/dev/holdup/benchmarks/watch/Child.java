@@ -11,10 +11,12 @@ import java.util.stream.Stream;
 /** A process that the benchmark talks to line by line. Its errors come with its output. */
 record Child(Process process) implements AutoCloseable {
   static Child start(List<String> command, String... more) throws IOException {
-    return new Child(
+    Process process =
         new ProcessBuilder(Stream.concat(command.stream(), Stream.of(more)).toList())
             .redirectErrorStream(true)
-            .start());
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+    return new Child(process);
   }
 
   String ask(String line) throws IOException {
@@ -31,6 +33,13 @@ record Child(Process process) implements AutoCloseable {
       }
     }
     throw new IOException("a process ended before it said " + List.of(parts) + ": " + previous);
+  }
+
+  /** Keeps a full pipe from stopping the process. */
+  void discardOutput() {
+    Thread reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(line -> {}));
+    reader.setDaemon(true);
+    reader.start();
   }
 
   long cpuNanos() {

@@ -72,7 +72,8 @@ public final class WatchBenchmark {
             kafkaPort,
             "--registry-port",
             registryPort)) {
-      pipeline.awaitLine("http://");
+      pipeline.awaitLine("is ready");
+      pipeline.discardOutput();
       if (names.contains("delays")) {
         measureDelays();
       }
@@ -92,6 +93,7 @@ public final class WatchBenchmark {
         Child alerts = holdup("alerts", "--json");
         Child watcher = holdup("watch", String.valueOf(target.process().pid()))) {
       watcher.awaitLine("Watching");
+      alerts.awaitLine("Waiting for alerts");
       Thread.sleep(2000);
       for (List<String> scene :
           List.of(List.of("wait", "long_monitor_wait"), List.of("deadlock", "deadlock"))) {

@@ -37,6 +37,7 @@ final class ThreadTracker {
     long ranInRound;
     long examinedInRound = -1;
     long examinedNanoTime;
+    boolean waits;
     boolean lasting;
     @Nullable ThreadState state;
 
@@ -79,7 +80,7 @@ final class ThreadTracker {
     List<Waiter> waiters = new ArrayList<>();
     for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
-      if (state != null && state.mayWaitForLock() && !thread.ranSinceExamined()) {
+      if (state != null && thread.waits && !thread.ranSinceExamined()) {
         ThreadRef owner =
             thread.examinedInRound == round
                 ? state.owner()
@@ -135,9 +136,8 @@ final class ThreadTracker {
     List<Tracked> notifiable = new ArrayList<>();
     for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
-      boolean waits = state != null && state.mayWaitForLock();
       if (thread.ranSinceExamined()) {
-        if (waits && thread.lasting) {
+        if (thread.waits && thread.lasting) {
           // A blocked thread wakes now and then to check its lock.
           chosen.add(thread.id);
         } else if (round > 1
@@ -147,7 +147,7 @@ final class ThreadTracker {
         } else {
           still.add(thread);
         }
-      } else if (state != null && waits) {
+      } else if (state != null && thread.waits) {
         thread.lasting = true;
         // One waiter that has not moved tells the owner for all of them.
         if (locks.add(state.lock())) {
@@ -198,6 +198,7 @@ final class ThreadTracker {
               (state.waits() - before.waits()) * 1e9 / (nanoTime - thread.examinedNanoTime));
     }
     thread.state = state;
+    thread.waits = state != null && state.mayWaitForLock();
     thread.examinedInRound = round;
     thread.examinedNanoTime = nanoTime;
   }
