@@ -1,0 +1,107 @@
+import { h, nodes, redraw } from "../core/dom.js";
+import { messageOf } from "../core/format.js";
+
+/** @import { Round } from "../core/api.js" */
+/** @import { Child } from "../core/dom.js" */
+
+/** @typedef {{element: HTMLElement, update: (round: Round) => Promise<void>}} Panel */
+
+/**
+ * @typedef {object} Look
+ * @property {string} [title] without one, the panel has no frame
+ * @property {string} [hint]
+ * @property {number} [columns] of twelve, on a wide screen
+ * @property {string} [empty] what is said when nothing is drawn; without it the panel is hidden
+ * @property {() => Child} [tools] controls beside the title
+ */
+
+/**
+ * Whether replacing the content would spoil a click, a drag, a choice or a selection of text.
+ * @param {HTMLElement} element
+ */
+function isInUse(element) {
+  const selection = getSelection();
+  return (
+    element.matches(":active") ||
+    element.querySelector("select:focus, dialog[open]") !== null ||
+    (selection?.isCollapsed === false && element.contains(selection.anchorNode))
+  );
+}
+
+/**
+ * Keeps an element's content up to date. It is redrawn only when something has changed.
+ * @template T
+ * @param {HTMLElement} element
+ * @param {(round: Round) => Promise<T>} load
+ * @param {(data: T) => Child} draw
+ * @returns {(round: Round) => Promise<void>}
+ */
+export function liveContent(element, load, draw) {
+  let drawn = { setting: "", data: "" };
+  return async (round) => {
+    const data = await load(round);
+    round.signal.throwIfAborted();
+    const next = {
+      setting: location.hash + document.documentElement.dataset.theme,
+      data: JSON.stringify(data),
+    };
+    if (next.setting !== drawn.setting || (next.data !== drawn.data && !isInUse(element))) {
+      redraw(element, draw(data));
+      drawn = next;
+    }
+  };
+}
+
+/**
+ * A part of a view that loads its own data, and fails by itself.
+ * @template T
+ * @param {Look} look
+ * @param {(round: Round) => Promise<T>} load
+ * @param {(data: T) => Child} draw
+ * @returns {Panel}
+ */
+export function panel({ title, hint, columns = 12, empty, tools }, load, draw) {
+  const heading = () =>
+    title !== undefined &&
+    h(
+      "div",
+      "panel-heading",
+      h("div", "", h("h2", "", title), hint && h("p", "hint", hint)),
+      tools && h("div", "controls", tools()),
+    );
+  const content = h("div", "panel-content", heading(), h("p", "empty", "Loading…"));
+  const problem = h("p", { class: "notice critical", role: "alert", hidden: true });
+  const element = h(
+    "section",
+    {
+      class: title === undefined ? "panel" : "panel card",
+      "aria-label": title,
+      hidden: empty === undefined,
+      style: { "--columns": String(columns) },
+    },
+    problem,
+    content,
+  );
+  let isHidden = element.hidden;
+  const update = liveContent(content, load, (data) => {
+    const body = nodes([draw(data)]);
+    isHidden = body.length === 0 && empty === undefined;
+    return [heading(), body.length > 0 ? body : h("p", "empty", empty)];
+  });
+
+  return {
+    element,
+    async update(round) {
+      try {
+        await update(round);
+        problem.hidden = true;
+      } catch (error) {
+        round.signal.throwIfAborted();
+        const message = messageOf(error);
+        if (problem.textContent !== message) problem.textContent = message;
+        problem.hidden = false;
+      }
+      element.hidden = isHidden && problem.hidden;
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { current, filters, linkTo, linkWith } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { counted, period } from "../core/format.js";
+import { chip, select } from "../parts/controls.js";
+import { liveContent } from "../parts/panel.js";
+import { labelChoices, loadSourceChoices, rangePicker } from "../parts/pickers.js";
+import { VIEWS } from "../views/index.js";
+
+/** @import { Query } from "../core/address.js" */
+
+/** @param {Query} changes */
+function apply(changes) {
+  const list = VIEWS.get(current().view)?.detailOf;
+  location.hash = list ? linkTo(list, changes) : linkWith(changes);
+}
+
+/**
+ * The choice of source, labels and time, which every view obeys.
+ * @param {HTMLElement} bar
+ */
+export function filterBar(bar) {
+  const controls = h("div", "controls");
+  const extent = h("p", "extent");
+  bar.append(controls, extent);
+
+  const drawControls = liveContent(
+    controls,
+    async (round) => ({
+      labels: (await round.everything()).labels,
+      sources: await loadSourceChoices(round, filters().source),
+    }),
+    ({ labels, sources }) => {
+      const { source, label, from, to } = filters();
+      const unused = labelChoices(labels).filter((choice) => !label.includes(choice.value));
+      const several = source.length > 1 ? counted(source.length, "source") : undefined;
+      return [
+        select(
+          "Source",
+          [
+            { value: "", text: "All sources" },
+            ...(several ? [{ value: several, text: several }] : []),
+            ...sources,
+          ],
+          several ?? source[0] ?? "",
+          (id) => apply({ source: id || undefined }),
+        ),
+        rangePicker("Time range", from[0], to[0], apply),
+        ...label.map((pair) =>
+          chip(pair, () => apply({ label: label.filter((other) => other !== pair) })),
+        ),
+        unused.length > 0 &&
+          select("Filter by label", [{ value: "", text: "+ Label" }, ...unused], "", (pair) =>
+            apply({ label: [...label, pair] }),
+          ),
+      ];
+    },
+  );
+
+  return {
+    /** @param {import("../core/api.js").Round} round */
+    async update(round) {
+      const { sources, liveSources, from, to } = await round.matching();
+      const live = liveSources > 0 ? `, ${liveSources} live` : "";
+      const zone = d3
+        .timeFormat("%Z")(new Date(from ?? 0))
+        .replace("+0000", "");
+      extent.textContent =
+        from && to ? `${counted(sources, "source")}${live} · ${period(from, to)} UTC${zone}` : "";
+      await drawControls(round);
+    },
+  };
+}

@@ -1,0 +1,217 @@
+import { stepChart } from "../charts/time-chart.js";
+import { linkTo } from "../core/address.js";
+import { h } from "../core/dom.js";
+import { counted, duration, percent, whole } from "../core/format.js";
+import { CAUSES, COLOURS } from "../core/palette.js";
+import { incidentList } from "../parts/incident-list.js";
+import { codeName, meter, tiles } from "../parts/marks.js";
+import { panel } from "../parts/panel.js";
+import { rowsWanted, showMore, table } from "../parts/table.js";
+import { tooltipContent, withTooltip } from "../parts/tooltip.js";
+import { linkToContention } from "./contention-focus.js";
+
+/** @import { Round } from "../core/api.js" */
+/** @import { AlertGroup, Paged, Row, Source } from "../core/documents.js" */
+
+const ROWS = 6;
+const MAX_ROWS = 400;
+const HOLDERS_SHOWN = 2;
+
+/** @param {Round} round */
+const loadLostTime = (round) => round.sums("lost-time", { step: "auto" });
+
+/**
+ * @param {Round} round
+ * @returns {Promise<Paged<AlertGroup>>}
+ */
+const loadCauses = (round) =>
+  round.get("alert-groups", { limit: rowsWanted("incidents", ROWS, MAX_ROWS) });
+
+export const overviewPanels = () => [totals(), incidents(), lostTime(), locks(), sources()];
+
+function totals() {
+  return panel(
+    { empty: "" },
+    (round) =>
+      Promise.all([
+        loadLostTime(round),
+        /** @type {Promise<Paged<never>>} */ (round.get("alerts", { state: "firing", limit: 0 })),
+        loadCauses(round),
+      ]),
+    ([lost, firing, causes]) =>
+      tiles([
+        {
+          label: "Firing now",
+          value: whole(firing.totalRows),
+          note: `${counted(causes.totalRows, "cause")} in this range`,
+          tone: firing.totalRows > 0 ? "critical" : "",
+          href: linkTo("incidents"),
+        },
+        ...CAUSES.flatMap(({ cause, label, colour }) => {
+          const nanos = lost.rows.find((row) => row.key.cause === cause)?.totalNanos ?? 0;
+          const share = nanos / 1e9 / (lost.sourceSeconds || 1);
+          const isLocks = cause === "locks";
+          const note = isLocks
+            ? `${d3.format(".2~r")(share)} threads blocked on average`
+            : `${percent(share)} of the time`;
+          return cause === "gcStalls" && nanos === 0
+            ? []
+            : {
+                label,
+                colour,
+                value: duration(nanos),
+                note,
+                href: linkTo(isLocks ? "contention" : "gc"),
+              };
+        }),
+      ]),
+  );
+}
+
+function incidents() {
+  return panel(
+    {
+      title: "Incidents",
+      hint: "One line for each cause, the most urgent first.",
+      columns: 7,
+      empty: "No rule has fired in this range.",
+    },
+    loadCauses,
+    (page) => [incidentList(page.rows), showMore("incidents", page, MAX_ROWS)],
+  );
+}
+
+function lostTime() {
+  return panel(
+    {
+      title: "Time lost",
+      hint: "A wait counts for each waiter, a pause once. Drag to zoom.",
+      columns: 5,
+      empty: "No time was lost to locks, GC or safepoints.",
+    },
+    loadLostTime,
+    (sums) =>
+      stepChart(
+        sums,
+        CAUSES.flatMap(({ cause, label, colour }) =>
+          sums.rows.filter((row) => row.key.cause === cause).map((row) => ({ label, colour, row })),
+        ),
+        { label: "Time lost over time", figure: "totalNanos", format: duration, stacked: true },
+      ),
+  );
+}
+
+function locks() {
+  return panel(
+    { title: "Costliest locks", columns: 7, empty: "No thread waited for a lock." },
+    (round) =>
+      Promise.all([
+        round.sums("contention", { limit: rowsWanted("locks", ROWS, MAX_ROWS) }),
+        round.sums("contention", {
+          by: "lockClass,site,ownerThread",
+          "ownerThread!": "",
+          limit: 2000,
+        }),
+      ]),
+    ([page, shares]) => {
+      const largest = page.rows[0]?.totalNanos || 1;
+      /** @param {Row} lock */
+      const holders = (lock) => {
+        const top = shares.rows
+          .filter(({ key }) => key.lockClass === lock.key.lockClass && key.site === lock.key.site)
+          .slice(0, HOLDERS_SHOWN)
+          .map(({ key, totalNanos = 0 }) =>
+            h(
+              "span",
+              "holder",
+              h("span", { title: key.ownerThread }, key.ownerThread),
+              h("span", "muted", percent(totalNanos / (lock.totalNanos || 1))),
+            ),
+          );
+        return top.length > 0 ? top : h("span", "muted", "not known");
+      };
+      return (
+        page.rows.length > 0 && [
+          table(
+            [
+              {
+                title: "Lock and site",
+                style: "name wide",
+                cell: ({ key }) =>
+                  h(
+                    "a",
+                    { class: "two-lines", href: linkToContention(key) },
+                    codeName(key.lockClass),
+                    codeName(key.site, "no stack"),
+                  ),
+              },
+              { title: "Held by", style: "name", cell: holders },
+              { title: "Waits", style: "number minor", cell: (row) => whole(row.count) },
+              {
+                title: "Waited",
+                style: "bar",
+                cell: ({ totalNanos = 0 }) =>
+                  meter(duration(totalNanos), [
+                    { fraction: totalNanos / largest, colour: COLOURS.lock },
+                  ]),
+              },
+            ],
+            page.rows,
+          ),
+          showMore("locks", page, MAX_ROWS),
+        ]
+      );
+    },
+  );
+}
+
+function sources() {
+  return panel(
+    { title: "Sources by time lost", columns: 5, empty: "No sources." },
+    (round) =>
+      /** @type {Promise<Paged<Source>>} */ (
+        round.get("sources", { limit: rowsWanted("sources", ROWS, MAX_ROWS) })
+      ),
+    (page) => {
+      const largest = page.rows[0]?.lostNanos || 1;
+      /** @param {Source} source */
+      const name = ({ id, name, format, labels, live, ended }) =>
+        h(
+          "a",
+          { class: "two-lines", href: linkTo("overview", { source: id }), title: name },
+          h("span", "", name),
+          h(
+            "span",
+            "",
+            [
+              live && !ended ? "live" : format,
+              ...Object.entries(labels).map((pair) => pair.join("=")),
+            ].join(" · "),
+          ),
+        );
+      /** @param {Source} source */
+      const lost = (source) =>
+        withTooltip(
+          meter(
+            duration(source.lostNanos),
+            CAUSES.map(({ field, colour }) => ({ fraction: source[field] / largest, colour })),
+          ),
+          () =>
+            tooltipContent(
+              source.name,
+              CAUSES.map(({ field, label }) => [label, duration(source[field])]),
+            ),
+        );
+      return [
+        table(
+          [
+            { title: "Source", style: "name", cell: name },
+            { title: "Lost", style: "bar", cell: lost },
+          ],
+          page.rows,
+        ),
+        showMore("sources", page, MAX_ROWS),
+      ];
+    },
+  );
+}
