@@ -77,7 +77,14 @@ public final class QueryBenchmark {
   }
 
   public static void main(String[] args) throws IOException {
-    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
+    // The broker's threads would keep the process alive after a failure.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, failure) -> {
+              System.err.println("The benchmark failed: " + failure);
+              System.exit(1);
+            });
     try (Lifetime lifetime = new Lifetime()) {
       ScratchFolder folder = lifetime.own(new ScratchFolder());
       Cluster cluster =

@@ -3,6 +3,7 @@ package dev.holdup.query.fleet;
 import dev.holdup.avro.Alert;
 import dev.holdup.avro.AlertState;
 import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.store.Level;
 import dev.holdup.topology.store.SourceView;
@@ -74,12 +75,16 @@ public record Range(long fromNanos, long toNanos) {
 
   public Digest sum(SourceView source, Set<Table> tables) {
     Digest digest = new Digest(Digest.QUERY_ROWS);
+    read(source, tables, digest);
+    return digest;
+  }
+
+  public void read(SourceView source, Set<Table> tables, RowSink target) {
     source.sum(
         tables,
         fromNanos == ALL.fromNanos ? Long.MIN_VALUE : fromNanos,
         toNanos == ALL.toNanos ? Long.MAX_VALUE : toNanos,
-        digest);
-    return digest;
+        target);
   }
 
   public Range within(Range other) {

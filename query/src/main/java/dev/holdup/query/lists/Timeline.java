@@ -13,7 +13,9 @@ import dev.holdup.query.fleet.Stacks;
 import dev.holdup.query.fleet.Steps;
 import dev.holdup.query.fleet.Top;
 import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.Distribution;
 import dev.holdup.topology.aggregate.Example;
+import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.rules.ParkClass;
 import dev.holdup.topology.store.SourceView;
@@ -137,29 +139,24 @@ public record Timeline(Sources sources, Steps steps, Set<String> kinds, boolean 
     Top.Ranking<Bar> pauses = new Top.Ranking<>(LONGEST_FIRST, slice.end());
     for (SourceView source : share.sources()) {
       for (Range step : steps.of(source)) {
-        Digest digest = step.sum(source, Set.of(Table.SPAN, Table.PARK));
-        Map<String, Long> longestBusyParks = longestBusyParks(digest);
-        digest
-            .rows(Table.SPAN)
-            .forEach(
-                (key, series) -> {
-                  for (Example example : series.examples()) {
-                    Bar bar =
-                        new Bar(
-                            source.info().getId(),
-                            example.thread(),
-                            key.get(0),
-                            key.get(1),
-                            example.timeNanos(),
-                            example.value(),
-                            example.detail());
-                    if (PAUSES.contains(bar.kind())) {
-                      pauses.add(bar);
-                    } else if (isWanted(bar, longestBusyParks)) {
-                      spans.add(bar);
-                    }
-                  }
-                });
+        Map<String, Long> longestBusyParks =
+            idle ? Map.of() : longestBusyParks(step.sum(source, Set.of(Table.PARK)));
+        step.read(
+            source,
+            Set.of(Table.SPAN),
+            (table, key) -> {
+              boolean isPause = PAUSES.contains(key[0]);
+              if (!isPause
+                  && (kinds.isEmpty() ? PHASES.contains(key[0]) : !kinds.contains(key[0]))) {
+                return null;
+              }
+              return new Examples(
+                  source.info().getId(),
+                  key[0],
+                  key[1],
+                  longestWanted(key[0], key[1], longestBusyParks),
+                  isPause ? pauses : spans);
+            });
       }
     }
     return new Answer(spans.top(), pauses.top());
@@ -169,13 +166,43 @@ public record Timeline(Sources sources, Steps steps, Set<String> kinds, boolean 
    * An example does not carry its park's class, but one that outlasts every busy park on its
    * blocker was idle.
    */
-  private boolean isWanted(Bar bar, Map<String, Long> longestBusyParks) {
-    boolean isIdle =
-        bar.kind().equals("MONITOR_WAIT")
-            || (bar.kind().equals("PARK")
-                && bar.durationNanos() > longestBusyParks.getOrDefault(bar.name(), -1L));
-    return (idle || !isIdle)
-        && (kinds.isEmpty() ? !PHASES.contains(bar.kind()) : kinds.contains(bar.kind()));
+  private long longestWanted(String kind, String name, Map<String, Long> longestBusyParks) {
+    return switch (idle ? "" : kind) {
+      case "MONITOR_WAIT" -> -1;
+      case "PARK" -> longestBusyParks.getOrDefault(name, -1L);
+      default -> Long.MAX_VALUE;
+    };
+  }
+
+  /** Ranks one stored row's examples, and skips the rest of it. */
+  private record Examples(
+      String source, String kind, String name, long longestNanos, Top.Ranking<Bar> ranking)
+      implements RowSink.Row {
+    @Override
+    public void addSums(long count, long total, long secondary, long max) {}
+
+    @Override
+    public @Nullable Distribution distribution() {
+      return null;
+    }
+
+    @Override
+    public boolean wantsExample(long value) {
+      return value <= longestNanos;
+    }
+
+    @Override
+    public void offer(Example example) {
+      ranking.add(
+          new Bar(
+              source,
+              example.thread(),
+              kind,
+              name,
+              example.timeNanos(),
+              example.value(),
+              example.detail()));
+    }
   }
 
   private static Map<String, Long> longestBusyParks(Digest digest) {

@@ -41,9 +41,9 @@ public record Selection(
   }
 
   /** Gives each of a source's rows its group, or null if it is not selected. */
-  Function<SeriesKey, @Nullable List<String>> grouper(SourceView source) {
+  Function<String[], @Nullable List<String>> grouper(SourceView source) {
     List<String> dimensions = table().dimensions();
-    List<Predicate<SeriesKey>> tests = new ArrayList<>();
+    List<Predicate<String[]>> tests = new ArrayList<>();
     for (int i = 0; i < dimensions.size(); i++) {
       int index = i;
       Set<String> allowed = wanted.get(dimensions.get(i));
@@ -51,8 +51,7 @@ public record Selection(
       if (allowed != null || !barred.isEmpty()) {
         tests.add(
             key ->
-                (allowed == null || allowed.contains(key.get(index)))
-                    && !barred.contains(key.get(index)));
+                (allowed == null || allowed.contains(key[index])) && !barred.contains(key[index]));
       }
     }
     int[] indexes = by.stream().mapToInt(dimensions::indexOf).toArray();
@@ -68,13 +67,13 @@ public record Selection(
                         : source.info().getId())
             .toArray(String[]::new);
     return key -> {
-      for (Predicate<SeriesKey> test : tests) {
+      for (Predicate<String[]> test : tests) {
         if (!test.test(key)) {
           return null;
         }
       }
       String[] group = new String[indexes.length];
-      Arrays.setAll(group, i -> indexes[i] < 0 ? ofSource[i] : key.get(indexes[i]));
+      Arrays.setAll(group, i -> indexes[i] < 0 ? ofSource[i] : key[indexes[i]]);
       return List.of(group);
     };
   }

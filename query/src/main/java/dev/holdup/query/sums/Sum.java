@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.holdup.topology.aggregate.Distribution;
 import dev.holdup.topology.aggregate.Example;
-import dev.holdup.topology.aggregate.Series;
+import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.wire.AvroInput;
 import dev.holdup.wire.AvroOutput;
@@ -57,14 +57,33 @@ public final class Sum {
     this.source = source;
   }
 
-  void add(String sourceId, Series series) {
-    addSums(
-        series.count(),
-        BigInteger.valueOf(series.total()),
-        BigInteger.valueOf(series.secondary()),
-        series.max());
-    distribution.merge(series.distribution());
-    series.examples().forEach(example -> offer(new Sighting(sourceId, example)));
+  /** Adds one source's stored rows to this sum. */
+  RowSink.Row rowOf(String sourceId, boolean withExamples) {
+    return new RowSink.Row() {
+      @Override
+      public void addSums(long moreCount, long moreTotal, long moreSecondary, long otherMax) {
+        Sum.this.addSums(
+            moreCount, BigInteger.valueOf(moreTotal), BigInteger.valueOf(moreSecondary), otherMax);
+      }
+
+      @Override
+      public Distribution distribution() {
+        return distribution;
+      }
+
+      @Override
+      public boolean wantsExample(long value) {
+        return withExamples
+            && (table.examples() != Table.Examples.LARGEST
+                || examples.size() < MAX_EXAMPLES
+                || value >= examples.get(MAX_EXAMPLES - 1).example().value());
+      }
+
+      @Override
+      public void offer(Example example) {
+        Sum.this.offer(new Sighting(sourceId, example));
+      }
+    };
   }
 
   Sum add(Sum other) {

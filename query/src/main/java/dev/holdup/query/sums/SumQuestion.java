@@ -28,8 +28,15 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
   /** {@code stepNanos} is the step's start, or 0 without a trend. */
   public record Group(List<String> key, long stepNanos, Sum sum) {}
 
-  /** {@code foldedValues} count under "(other)", because there were too many groups. */
-  public record Answer(List<Group> groups, Extent extent, long foldedValues) {}
+  public record Answer(List<Group> groups, Extent extent) {
+    /** Values that count under "(other)", because a store or this query had too many rows. */
+    long foldedValues() {
+      return groups.stream()
+          .filter(group -> group.key().contains(SeriesKey.OTHER))
+          .mapToLong(group -> group.sum().count)
+          .sum();
+    }
+  }
 
   private record Cell(List<String> key, long stepNanos) {}
 
@@ -46,20 +53,20 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
     for (SourceView source : share.sources()) {
       extent = extent.plus(Extent.of(source, selection.range()));
       String id = source.info().getId();
-      Function<SeriesKey, @Nullable List<String>> grouper = selection.grouper(source);
+      Function<String[], @Nullable List<String>> grouper = selection.grouper(source);
       for (Range range : trend == null ? List.of(selection.range()) : trend.steps().of(source)) {
-        Digest digest = range.sum(source, Set.of(table));
-        digest
-            .rows(table)
-            .forEach(
-                (key, series) -> {
-                  List<String> group = grouper.apply(key);
-                  if (group != null && (trend == null || trend.groups().contains(group))) {
-                    cells
-                        .at(group, trend == null ? 0 : range.fromNanos(), id, series.count())
-                        .add(id, series);
-                  }
-                });
+        long stepNanos = trend == null ? 0 : range.fromNanos();
+        range.read(
+            source,
+            Set.of(table),
+            (unused, dimensions) -> {
+              List<String> group = grouper.apply(dimensions);
+              return group == null || (trend != null && !trend.groups().contains(group))
+                  ? null
+                  : cells
+                      .at(group, stepNanos, id)
+                      .rowOf(id, trend == null || table.examples() == Table.Examples.LATEST);
+            });
       }
     }
     return cells.answer(extent);
@@ -69,13 +76,11 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
   public Answer merge(Answer first, Answer second) {
     Cells cells = new Cells();
     for (Answer part : List.of(first, second)) {
-      cells.foldedValues += part.foldedValues();
+
       part.groups()
           .forEach(
               group ->
-                  cells
-                      .at(group.key(), group.stepNanos(), group.sum().source, group.sum().count)
-                      .add(group.sum()));
+                  cells.at(group.key(), group.stepNanos(), group.sum().source).add(group.sum()));
     }
     return cells.answer(first.extent().plus(second.extent()));
   }
@@ -83,14 +88,12 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
   private final class Cells {
     private final Map<Cell, Sum> sums = new HashMap<>();
     private final Table table = selection.table();
-    private long foldedValues;
 
     /** A trend needs no cap of its own: its groups and steps are bounded. */
-    Sum at(List<String> key, long stepNanos, String source, long values) {
+    Sum at(List<String> key, long stepNanos, String source) {
       Cell cell = new Cell(key, stepNanos);
       if (trend == null && sums.size() >= Digest.QUERY_ROWS && !sums.containsKey(cell)) {
         cell = new Cell(selection.folded(key), stepNanos);
-        foldedValues += cell.key().equals(key) ? 0 : values;
       }
       return sums.computeIfAbsent(cell, unused -> new Sum(table, source));
     }
@@ -102,8 +105,7 @@ public record SumQuestion(Selection selection, @Nullable Trend trend)
                   cell ->
                       new Group(cell.getKey().key(), cell.getKey().stepNanos(), cell.getValue()))
               .toList(),
-          extent,
-          foldedValues);
+          extent);
     }
   }
 }

@@ -51,7 +51,7 @@ public final class DrillDownText {
       page.line(
           1,
           Words.count(tree.foldedValues(), "wait")
-              + " count under (other), because there were too many rows.");
+              + " count under (other), because there were too many threads, stacks or locks.");
     }
     return page.lines();
   }

@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** All tables over some stretch of time. Digests add up in any order. Not thread-safe. */
-public final class Digest {
+public final class Digest implements RowSink {
   /** Rows per table in a 10 s window. */
   public static final int WINDOW_ROWS = 2_000;
 
@@ -54,6 +54,11 @@ public final class Digest {
       tables[table.ordinal()] = rows;
     }
     return rows.get(key);
+  }
+
+  @Override
+  public Row row(Table table, String[] dimensions) {
+    return series(table, dimensions);
   }
 
   public Series span(SpanKind kind, String name) {

@@ -88,7 +88,7 @@ public final class DigestCodec {
   }
 
   /** Adds the tables whose bits are set to {@code target}. */
-  public void mergeTables(AvroInput in, int tableBits, Digest target) {
+  public void mergeTables(AvroInput in, int tableBits, RowSink target) {
     while (in.number() != 0) {
       int blockBytes = in.integer();
       int blockEnd = in.position() + blockBytes;
@@ -111,15 +111,26 @@ public final class DigestCodec {
     }
   }
 
-  private static void mergeRow(AvroInput in, List<String> texts, Table table, Digest target) {
+  private static void mergeRow(AvroInput in, List<String> texts, Table table, RowSink target) {
     String[] values = new String[in.block()];
     for (int i = 0; i < values.length; i++) {
       values[i] = texts.get(in.integer());
     }
     in.block();
-    Series series = target.series(table, values);
-    series.addSums(in.number(), in.number(), in.number(), in.number());
-    series.distribution().mergeFrom(in);
+    RowSink.Row row = target.row(table, values);
+    long rowCount = in.number();
+    long total = in.number();
+    long secondary = in.number();
+    long max = in.number();
+    if (row != null) {
+      row.addSums(rowCount, total, secondary, max);
+    }
+    Distribution distribution = row == null ? null : row.distribution();
+    if (distribution == null) {
+      Distribution.skip(in);
+    } else {
+      distribution.mergeFrom(in);
+    }
     for (int count = in.block(); count > 0; count = in.block()) {
       for (int i = 0; i < count; i++) {
         long timeNanos = in.number();
@@ -128,8 +139,8 @@ public final class DigestCodec {
         long threadId = in.number();
         int name = in.integer();
         int detail = in.integer();
-        if (series.wantsExample(value)) {
-          series.offer(
+        if (row != null && row.wantsExample(value)) {
+          row.offer(
               new Example(
                   timeNanos,
                   value,

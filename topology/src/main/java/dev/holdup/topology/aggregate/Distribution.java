@@ -129,6 +129,16 @@ public final class Distribution {
     }
   }
 
+  static void skip(AvroInput in) {
+    for (int count = in.block(); count > 0; count = in.block()) {
+      for (int i = 0; i < count; i++) {
+        in.number();
+      }
+    }
+    int sketchBytes = in.integer();
+    in.skipTo(in.position() + sketchBytes);
+  }
+
   private DDSketch drainIntoSketch() {
     if (sketch == null) {
       sketch = new DDSketch(MAPPING, UnboundedSizeDenseStore::new);

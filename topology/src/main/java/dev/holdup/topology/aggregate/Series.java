@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One row of a table: exact count, sums and maximum, and as its table says a distribution and
  * examples.
  */
-public final class Series {
+public final class Series implements RowSink.Row {
   private static final int MAX_EXAMPLES = 3;
 
   // Total orders, so that the examples kept do not depend on the order of merging.
@@ -42,18 +42,20 @@ public final class Series {
     }
   }
 
-  void addSums(long moreCount, long moreTotal, long moreSecondary, long otherMax) {
+  @Override
+  public void addSums(long moreCount, long moreTotal, long moreSecondary, long otherMax) {
     count += moreCount;
     total = saturatedSum(total, moreTotal);
     secondary = saturatedSum(secondary, moreSecondary);
     max = Math.max(max, otherMax);
   }
 
-  /** False if an example with this value would certainly not be kept. */
+  @Override
   public boolean wantsExample(long value) {
     return value >= smallestExample;
   }
 
+  @Override
   public void offer(Example example) {
     if (examples == null) {
       examples = new Example[MAX_EXAMPLES];
@@ -102,6 +104,7 @@ public final class Series {
     return Math.min(max(), distribution.quantile(fraction));
   }
 
+  @Override
   public Distribution distribution() {
     return distribution;
   }

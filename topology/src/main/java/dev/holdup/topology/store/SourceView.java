@@ -10,6 +10,7 @@ import dev.holdup.event.Task;
 import dev.holdup.event.TraceEvent.Opening;
 import dev.holdup.topology.aggregate.Digest;
 import dev.holdup.topology.aggregate.DigestCodec;
+import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.topology.aggregate.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,7 +62,7 @@ public final class SourceView {
    * Adds these tables of the 10 s windows that overlap the range, whose end is excluded. A range
    * whose ends are whole nodes of a coarse {@link Level} reads fewer digests.
    */
-  public void sum(Set<Table> tables, long fromNanos, long toNanos, Digest target) {
+  public void sum(Set<Table> tables, long fromNanos, long toNanos, RowSink target) {
     int bits = DigestCodec.bits(tables);
     for (Lane lane : lanes()) {
       new WindowReader(values, lane.keys(), lane.head().getWindows())

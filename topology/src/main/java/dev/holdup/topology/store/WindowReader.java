@@ -2,8 +2,8 @@ package dev.holdup.topology.store;
 
 import dev.holdup.avro.store.OpenWindow;
 import dev.holdup.avro.store.StoredWindows;
-import dev.holdup.topology.aggregate.Digest;
 import dev.holdup.topology.aggregate.DigestCodec;
+import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.wire.AvroInput;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ final class WindowReader {
   }
 
   /** Adds the windows from {@code first} up to and including {@code last}. */
-  void sum(long first, long last, int tableBits, Digest target) {
+  void sum(long first, long last, int tableBits, RowSink target) {
     if ((state.getTables() & tableBits) != 0) {
       // A range that reaches past the lane's data is widened, so that it covers whole nodes.
       long from = first <= state.getFirstWindow() ? Long.MIN_VALUE : first;
@@ -35,7 +35,7 @@ final class WindowReader {
     }
   }
 
-  private void sum(Level level, long node, long from, long to, int tableBits, Digest target) {
+  private void sum(Level level, long node, long from, long to, int tableBits, RowSink target) {
     long first = level.firstWindow(node);
     long last = level.lastWindow(node);
     if (last < Math.max(from, state.getFirstWindow())
@@ -61,7 +61,7 @@ final class WindowReader {
   }
 
   /** The journal comes first: an entry that has gone by then is in the digest that is read next. */
-  private void sumWindow(long window, int tableBits, Digest target) {
+  private void sumWindow(long window, int tableBits, RowSink target) {
     List<byte @Nullable []> journal = new ArrayList<>();
     for (OpenWindow open : state.getOpen()) {
       for (int entry = 0; open.getWindow() == window && entry < open.getEntries(); entry++) {
@@ -78,7 +78,7 @@ final class WindowReader {
   }
 
   /** Adds a digest if it was written after the given sequence number, and returns its own. */
-  private long merge(byte @Nullable [] value, long afterSequence, int tableBits, Digest target) {
+  private long merge(byte @Nullable [] value, long afterSequence, int tableBits, RowSink target) {
     if (value == null) {
       return Long.MIN_VALUE;
     }
