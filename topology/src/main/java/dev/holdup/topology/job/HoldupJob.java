@@ -49,6 +49,9 @@ public final class HoldupJob implements Closeable {
     this.partitions = partitions;
     streams.setUncaughtExceptionHandler(
         cause -> {
+          if (LostTransaction.explains(cause)) {
+            return StreamThreadExceptionResponse.REPLACE_THREAD;
+          }
           failure.complete(cause);
           running.completeExceptionally(cause);
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
