@@ -58,12 +58,8 @@ public final class QueryServer implements Closeable {
     config.jetty.addConnector(this::connector);
     config.http.prefer405over404 = true;
     new Routes(copies, settings, uploads, metrics).addTo(config.routes);
-    if (QueryServer.class.getResource("/dashboard") != null) {
-      config.staticFiles.add("/dashboard");
-    }
-    if (QueryServer.class.getResource("/META-INF/resources/webjars") != null) {
-      config.staticFiles.enableWebjars();
-    }
+    config.staticFiles.add("/dashboard");
+    config.staticFiles.enableWebjars();
   }
 
   private ServerConnector connector(Server jetty, HttpConfiguration http) {

@@ -118,6 +118,14 @@ class AccessTest {
   }
 
   @Test
+  void theDashboardsFilesNeedNoToken() throws IOException {
+    assertThat(Client.of(locked).get("/").body()).containsIgnoringCase("<html");
+    assertThat(Client.of(locked).get("/main.js").headers().firstValue("Content-Type").orElse(""))
+        .contains("javascript");
+    assertThat(statusLine(open, "GET / HTTP/1.1\r\nHost: example.test")).endsWith("403");
+  }
+
+  @Test
   void everyAnswerCarriesAStrictContentSecurityPolicy() {
     for (String path : List.of("/", "/api/v1/report", "/nothing")) {
       assertThat(
