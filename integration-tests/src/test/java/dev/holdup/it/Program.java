@@ -116,7 +116,11 @@ public final class Program implements AutoCloseable {
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(20))
-        .until(() -> !process.isAlive() || toString().contains(text));
+        .untilAsserted(
+            () ->
+                assertThat(!process.isAlive() || toString().contains(text))
+                    .as("no '%s' in: %s", text, this)
+                    .isTrue());
     assertThat(toString()).contains(text);
     return this;
   }

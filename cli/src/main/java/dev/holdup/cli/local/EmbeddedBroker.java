@@ -48,8 +48,7 @@ public final class EmbeddedBroker implements Closeable {
       # Only closed segments are compacted or deleted, and the open ones are scanned after a crash.
       log.segment.bytes=67108864
 
-      # A restart after a crash waits for the old session to end.
-      broker.session.timeout.ms=2000
+      # Start-up takes a few heartbeats.
       broker.heartbeat.interval.ms=300
 
       # There is nobody else to wait for.
@@ -77,9 +76,14 @@ public final class EmbeddedBroker implements Closeable {
           "listeners",
           "PLAINTEXT://" + Ports.LOOPBACK + ":" + port + "," + CONTROLLER + "://" + controller);
       settings.put("controller.quorum.voters", "1@" + controller);
+      boolean used = Files.exists(folder.resolve("meta.properties"));
+      // A start after a crash waits for the old session to end. Otherwise a long session is better,
+      // because a broker that is held up for longer than its session goes offline.
+      boolean crashed = used && Files.notExists(folder.resolve(".kafka_cleanshutdown"));
+      settings.put("broker.session.timeout.ms", crashed ? "2000" : "18000");
       settings.putAll(overrides);
       KafkaConfig config = KafkaConfig.fromProps(settings, false);
-      if (Files.notExists(folder.resolve("meta.properties"))) {
+      if (!used) {
         format(folder.toAbsolutePath().toString(), config.nodeId());
       }
       KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.holdup.cli.local.EmbeddedRegistry;
 import dev.holdup.cli.local.Ports;
 import dev.holdup.cli.local.RegistryServer;
-import dev.holdup.it.Api;
 import dev.holdup.it.BrokerProcess;
 import dev.holdup.it.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code holdup run} on a broker that wants a password. */
+/** {@code holdup run} on a broker that wants TLS and a password, itself behind TLS and a token. */
 class RunTest {
   private static final String LOGIN =
       "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"holdup\" password=\"%s\"";
@@ -32,24 +32,58 @@ class RunTest {
   private static BrokerProcess broker;
   private static RegistryServer registry;
   private static Path config;
+  private static Map<String, String> tls;
 
   @BeforeAll
   static void start() throws IOException {
+    String store = folder.resolve("keys.p12").toString();
+    new Program(
+            new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                "-genkeypair",
+                "-keyalg",
+                "EC",
+                "-dname",
+                "CN=test",
+                "-ext",
+                "san=ip:127.0.0.1",
+                "-keystore",
+                store,
+                "-storepass",
+                "changeit"))
+        .succeeded();
+    tls =
+        Map.of(
+            "ssl.keystore.location",
+            store,
+            "ssl.keystore.password",
+            "changeit",
+            "ssl.truststore.location",
+            store,
+            "ssl.truststore.password",
+            "changeit");
     int port = Ports.free();
     String controller = "127.0.0.1:" + Ports.free();
     broker =
         new BrokerProcess(
             folder.resolve("kafka"),
             port,
-            Map.of(
-                "listeners", "CLIENTS://127.0.0.1:" + port + ",CONTROLLER://" + controller,
-                "controller.quorum.voters", "1@" + controller,
-                "listener.security.protocol.map", "CLIENTS:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
-                "inter.broker.listener.name", "CLIENTS",
-                "sasl.enabled.mechanisms", "PLAIN",
-                "sasl.mechanism.inter.broker.protocol", "PLAIN",
-                "listener.name.clients.plain.sasl.jaas.config",
-                    LOGIN.formatted("right") + " user_holdup=\"right\";"));
+            withTls(
+                Map.of(
+                    "listeners",
+                    "CLIENTS://127.0.0.1:" + port + ",CONTROLLER://" + controller,
+                    "controller.quorum.voters",
+                    "1@" + controller,
+                    "listener.security.protocol.map",
+                    "CLIENTS:SASL_SSL,CONTROLLER:PLAINTEXT",
+                    "inter.broker.listener.name",
+                    "CLIENTS",
+                    "sasl.enabled.mechanisms",
+                    "PLAIN",
+                    "sasl.mechanism.inter.broker.protocol",
+                    "PLAIN",
+                    "listener.name.clients.plain.sasl.jaas.config",
+                    LOGIN.formatted("right") + " user_holdup=\"right\";")));
     registry = new RegistryServer(new EmbeddedRegistry(null), 0);
     config =
         Files.writeString(
@@ -59,11 +93,17 @@ class RunTest {
         registry: {url: "%s"}
         topics: {partitions: 2}
         kafka:
-          security.protocol: SASL_PLAINTEXT
+          security.protocol: SASL_SSL
           sasl.mechanism: PLAIN
           sasl.jaas.config: %s;
+          ssl.truststore.location: &store %s
+          ssl.truststore.password: changeit
+        http:
+          token: letmein
+          tls: {keystore: *store, keystore-password: changeit, truststore: *store, truststore-password: changeit}
         """
-                .formatted(broker.address(), registry.url(), LOGIN.formatted("${KAFKA_PASSWORD}")));
+                .formatted(
+                    broker.address(), registry.url(), LOGIN.formatted("${KAFKA_PASSWORD}"), store));
     broker.awaitReady();
   }
 
@@ -87,20 +127,27 @@ class RunTest {
               "mine",
               "--wait")
           .succeeded();
-      assertThat(Workload.totalsIn(Api.onPort(port).report("mine")))
+      assertThat(
+              Workload.totalsIn(
+                  holdup("right", "report", "--json", "--url", "https://127.0.0.1:" + port)
+                      .succeeded()
+                      .json()
+                      .at("/sources/0")))
           .isEqualTo(Workload.fileTotals(100));
 
       try (Admin admin =
           Admin.create(
-              Map.of(
-                  "bootstrap.servers",
-                  broker.address(),
-                  "security.protocol",
-                  "SASL_PLAINTEXT",
-                  "sasl.mechanism",
-                  "PLAIN",
-                  "sasl.jaas.config",
-                  LOGIN.formatted("right") + ";"))) {
+              Map.<String, Object>copyOf(
+                  withTls(
+                      Map.of(
+                          "bootstrap.servers",
+                          broker.address(),
+                          "security.protocol",
+                          "SASL_SSL",
+                          "sasl.mechanism",
+                          "PLAIN",
+                          "sasl.jaas.config",
+                          LOGIN.formatted("right") + ";"))))) {
         // The job cannot go on without writing its output.
         admin
             .incrementalAlterConfigs(
@@ -125,6 +172,12 @@ class RunTest {
 
     assertThat(run.exitStatus()).isEqualTo(1);
     assertThat(run.err()).contains("Authentication failed").doesNotContain("hunter2", "\tat ");
+  }
+
+  private static Map<String, String> withTls(Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(tls);
+    all.putAll(properties);
+    return all;
   }
 
   private static Program holdup(String password, Object... arguments) {
