@@ -2,9 +2,6 @@ package dev.holdup.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /**
@@ -12,8 +9,6 @@ import java.util.HexFormat;
  * change.
  */
 public final class Hashes {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Hashes() {}
 
@@ -26,7 +21,7 @@ public final class Hashes {
     long hash = (long) to - from;
     int at = from;
     for (; at + Long.BYTES <= to; at += Long.BYTES) {
-      hash = combine(hash, (long) WORDS.get(bytes, at));
+      hash = combine(hash, Words.get(bytes, at));
     }
     long tail = 0;
     for (; at < to; at++) {

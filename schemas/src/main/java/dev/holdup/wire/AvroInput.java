@@ -2,6 +2,7 @@ package dev.holdup.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.holdup.event.Words;
 import java.util.Arrays;
 
 /** A cursor over Avro binary. No length or count may claim more than the bytes that remain. */
@@ -23,6 +24,31 @@ public class AvroInput {
   }
 
   public final long number() {
+    int at = position;
+    if (at < bytes.length && bytes[at] >= 0) {
+      position = at + 1;
+      long zigzag = bytes[at];
+      return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+    return longNumber();
+  }
+
+  /** Gathers the groups of seven bits without a loop, whose end the processor would mispredict. */
+  private long longNumber() {
+    long word = position <= bytes.length - Long.BYTES ? Words.get(bytes, position) : -1;
+    long stops = ~word & AvroOutput.CONTINUATION_BITS;
+    if (stops == 0) {
+      return numberByteByByte();
+    }
+    position += (Long.numberOfTrailingZeros(stops) + 1) >>> 3;
+    word &= stops ^ (stops - 1);
+    word = (word & 0x007F007F007F007FL) | ((word & 0x7F007F007F007F00L) >>> 1);
+    word = (word & 0x00003FFF00003FFFL) | ((word & 0x3FFF00003FFF0000L) >>> 2);
+    word = (word & 0x000000000FFFFFFFL) | ((word & 0x0FFFFFFF00000000L) >>> 4);
+    return (word >>> 1) ^ -(word & 1);
+  }
+
+  private long numberByteByByte() {
     byte[] buffer = bytes;
     int at = position;
     long zigzag = 0;

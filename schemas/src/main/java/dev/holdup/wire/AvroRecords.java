@@ -32,26 +32,26 @@ public final class AvroRecords {
   private final SpecificData model = new SpecificData();
   private final Map<Class<?>, SpecificDatumWriter<SpecificRecord>> writers = new HashMap<>();
   private final Map<Class<?>, SpecificDatumReader<SpecificRecord>> readers = new HashMap<>();
-  private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
-  private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(buffer, null);
+  private final AvroOutput buffer = new AvroOutput();
+  private final BinaryEncoder encoder = new OutputEncoder(buffer);
 
   public AvroRecords() {
     model.setCustomCoders(true);
   }
 
   public byte[] write(byte[] prefix, SpecificRecord record) {
-    buffer.reset();
-    buffer.writeBytes(prefix);
+    buffer.clear();
+    buffer.raw(prefix);
     try {
       writers
           .computeIfAbsent(
               record.getClass(), type -> new SpecificDatumWriter<>(record.getSchema(), model))
           .write(record, encoder);
-      encoder.flush();
+
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return buffer.toByteArray();
+    return buffer.toBytes();
   }
 
   /** Reads the rest of {@code in}, which was written with the class's own schema. */

@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdup.event.Hashes;
 import dev.holdup.event.Stack;
+import dev.holdup.event.ThreadRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the same String and Stack objects for the same bytes, batch after batch, so that decoding
- * allocates little and map look-ups compare by identity. A fixed number of slots; a collision
- * evicts. Not thread-safe.
+ * Gives the same String, Stack and ThreadRef objects for the same bytes, batch after batch, so that
+ * decoding allocates little and map look-ups compare by identity. A fixed number of slots; a
+ * collision evicts. Not thread-safe.
  */
 public final class Interner {
   private static final int MAX_CACHED_BYTES = 256;
@@ -17,12 +18,14 @@ public final class Interner {
   private final long[] stringHashes;
   private final @Nullable String[] strings;
   private final @Nullable Stack[] stacks;
+  private final @Nullable ThreadRef[] threads;
 
   /** {@code slots} must be a power of two. */
   public Interner(int slots) {
     stringHashes = new long[slots];
     strings = new String[slots];
     stacks = new Stack[Math.max(1, slots / 8)];
+    threads = new ThreadRef[Math.max(1, slots / 4)];
   }
 
   /** Reads a string from Avro binary. */
@@ -48,6 +51,19 @@ public final class Interner {
       stringHashes[slot] = hash;
     }
     return text;
+  }
+
+  ThreadRef thread(long processId, long threadId, String name) {
+    int slot = (int) Hashes.combine(processId + name.hashCode(), threadId) & (threads.length - 1);
+    ThreadRef known = threads[slot];
+    if (known == null
+        || known.threadId() != threadId
+        || known.processId() != processId
+        || !known.name().equals(name)) {
+      known = new ThreadRef(processId, threadId, name);
+      threads[slot] = known;
+    }
+    return known;
   }
 
   @Nullable Stack stack(long id) {

@@ -21,7 +21,7 @@ public final class SpanBatchCodec {
 
   /** {@code body} comes from the writer that the spans were added to. */
   public static byte[] write(byte[] prefix, String source, byte[] body) {
-    return new AvroOutput().raw(prefix).string(source).raw(body).toBytes();
+    return new AvroOutput(body.length + 256).raw(prefix).string(source).raw(body).toBytes();
   }
 
   public static List<FinishedSpan> read(AvroInput record, Interner interner) {

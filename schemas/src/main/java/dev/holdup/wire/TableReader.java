@@ -18,6 +18,7 @@ final class TableReader extends AvroInput {
   private final List<Stack> stacks = new ArrayList<>();
   private long[] stringHashes = new long[0];
   private long timeNanos;
+  private long latestNanos = Long.MIN_VALUE;
   private int shortenedValues;
 
   /** Reads the base time and the tables, and stops at the items. */
@@ -33,7 +34,7 @@ final class TableReader extends AvroInput {
     readStrings();
     for (int count = block(); count > 0; count = block()) {
       for (int i = 0; i < count; i++) {
-        threads.add(new ThreadRef(number(), number(), string()));
+        threads.add(interner.thread(number(), number(), string()));
       }
     }
     for (int count = block(); count > 0; count = block()) {
@@ -95,9 +96,9 @@ final class TableReader extends AvroInput {
         Stack.withId(frames.subList(0, Math.min(depth, Limits.MAX_STACK_FRAMES)), id));
   }
 
-  /** The time of the latest item read, or the base time. */
-  long currentNanos() {
-    return timeNanos;
+  /** The latest time of any item read; with none, the base time. */
+  long latestNanos() {
+    return Math.max(latestNanos, timeNanos);
   }
 
   int shortenedValues() {
@@ -107,6 +108,7 @@ final class TableReader extends AvroInput {
   long time() {
     timeNanos += number();
     checkTime();
+    latestNanos = Math.max(latestNanos, timeNanos);
     return timeNanos;
   }
 

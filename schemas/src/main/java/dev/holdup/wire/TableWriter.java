@@ -13,7 +13,7 @@ import java.util.Map;
  * threads and stacks, and an array of items that refer to them.
  */
 public final class TableWriter implements FieldWriter {
-  private static final int FULL_ITEMS = 4000;
+  private static final int EVENTS_PER_BATCH = 4000;
 
   /**
    * One more item adds at most two stacks of the longest frames, which leaves a batch under 1 MiB.
@@ -29,10 +29,19 @@ public final class TableWriter implements FieldWriter {
   private final AvroOutput threads = new AvroOutput();
   private final AvroOutput stacks = new AvroOutput();
   private final AvroOutput items = new AvroOutput();
+  private final int maxItems;
   private int count;
   private long baseMicros;
   private long previousNanos;
   private long shortenedValues;
+
+  public TableWriter() {
+    this(EVENTS_PER_BATCH);
+  }
+
+  public TableWriter(int maxItems) {
+    this.maxItems = maxItems;
+  }
 
   public int count() {
     return count;
@@ -42,9 +51,13 @@ public final class TableWriter implements FieldWriter {
    * Whether an item at this time belongs in a new batch, because this one is full or too long ago.
    */
   public boolean isFullFor(long timeNanos) {
-    return count >= FULL_ITEMS
-        || items.size() + strings.size() + stacks.size() + threads.size() >= FULL_BYTES
+    return count >= maxItems
+        || sizeBytes() >= FULL_BYTES
         || (count > 0 && Math.abs(timeNanos - previousNanos) > Limits.MAX_NUMBER);
+  }
+
+  public int sizeBytes() {
+    return items.size() + strings.size() + stacks.size() + threads.size();
   }
 
   /** Strings, stacks and numbers that were cut to their limit since the last call. */
@@ -57,7 +70,7 @@ public final class TableWriter implements FieldWriter {
   /** Returns the encoding, from the base time on, and starts anew. */
   public byte[] take() {
     AvroOutput out =
-        new AvroOutput()
+        new AvroOutput(sizeBytes() + 64)
             .number(baseMicros)
             .array(stringIndexes.size(), strings)
             .array(threadIndexes.size(), threads)

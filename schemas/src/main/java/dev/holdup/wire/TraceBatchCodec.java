@@ -28,7 +28,10 @@ public final class TraceBatchCodec {
   public static byte[] write(byte[] prefix, BatchHead head, byte[] body) {
     SourceHeader source = head.source();
     AvroOutput out =
-        new AvroOutput().raw(prefix).string(source.getName()).string(source.getFormat());
+        new AvroOutput(body.length + 256)
+            .raw(prefix)
+            .string(source.getName())
+            .string(source.getFormat());
     AvroOutput items = new AvroOutput();
     source.getLabels().forEach((name, value) -> items.string(name).string(value));
     out.array(source.getLabels().size(), items);
@@ -82,7 +85,7 @@ public final class TraceBatchCodec {
       }
     }
     tables.expectEnd();
-    return new EventBatch(events, tables.currentNanos(), tables.shortenedValues());
+    return new EventBatch(events, tables.latestNanos(), tables.shortenedValues());
   }
 
   private Map<String, String> labels(AvroInput in) {

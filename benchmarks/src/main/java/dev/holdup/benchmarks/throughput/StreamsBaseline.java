@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The job that a competent user of Kafka Streams would write: one Avro event per record, cached
  * in-memory stores, exactly-once, pairing per thread, a histogram per name and window, and a record
- * per span. Its producer is tuned like Holdup's. It has no blame, rules, examples or roll-ups.
+ * per span. Its producer and its commit interval are tuned like Holdup's. It has no blame, rules,
+ * examples or roll-ups.
  */
 final class StreamsBaseline implements Contender {
   private static final String OPEN = "open";
@@ -87,6 +88,8 @@ final class StreamsBaseline implements Contender {
                     Input.PARTITIONS,
                     StreamsConfig.MAX_TASK_IDLE_MS_CONFIG,
                     -1,
+                    StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
+                    1000,
                     StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
                     64 << 20,
                     StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG),

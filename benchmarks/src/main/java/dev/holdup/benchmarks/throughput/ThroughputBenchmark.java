@@ -9,21 +9,24 @@ import dev.holdup.cli.local.ScratchFolder;
 import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.UUID;
 
 /**
  * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
  * all reach the simulation's totals, and prints medians and ratios.
  *
- * <p>The arguments name shapes; none means all. Properties: {@code runs} (3, after one to warm up),
- * {@code scale} (1; lengthens each input) and {@code peers} (true).
+ * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (20
+ * seconds for each job), {@code scale} (1; lengthens each input) and {@code peers} (true).
  */
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
+  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 20));
   private static final boolean PEERS = Boolean.parseBoolean(System.getProperty("peers", "true"));
 
   private ThroughputBenchmark() {}
@@ -55,25 +58,31 @@ public final class ThroughputBenchmark {
     }
   }
 
+  private static double checkedSeconds(Contender contender, Input input, Path folder)
+      throws Exception {
+    String runId = "run-" + UUID.randomUUID();
+    Contender.Result result = contender.run(input, runId, folder.resolve(runId));
+    if (!result.totals().equals(input.expected())) {
+      throw new IllegalStateException(
+          contender.name() + " got " + result.totals() + " instead of " + input.expected());
+    }
+    return result.seconds();
+  }
+
   private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
       throws Exception {
     Input input = new Input(cluster, shape, PEERS);
+    for (Contender contender : contenders) {
+      for (long startNanos = System.nanoTime();
+          System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
+        checkedSeconds(contender, input, folder);
+      }
+    }
     double[][] rates = new double[contenders.size()][RUNS];
-    for (int run = -1; run < RUNS; run++) {
+    for (int run = 0; run < RUNS; run++) {
       for (int index = 0; index < contenders.size(); index++) {
-        String runId = "run" + run + "-" + index;
-        Contender.Result result = contenders.get(index).run(input, runId, folder.resolve(runId));
-        if (!result.totals().equals(input.expected())) {
-          throw new IllegalStateException(
-              contenders.get(index).name()
-                  + " got "
-                  + result.totals()
-                  + " instead of "
-                  + input.expected());
-        }
-        if (run >= 0) {
-          rates[index][run] = (double) shape.events() / result.seconds() / 1e6;
-        }
+        rates[index][run] =
+            (double) shape.events() / checkedSeconds(contenders.get(index), input, folder) / 1e6;
       }
     }
     for (int index = 0; index < contenders.size(); index++) {

@@ -89,6 +89,15 @@ public final class Digest implements RowSink {
     }
   }
 
+  /** The number of rows in all tables. */
+  public int size() {
+    int size = 0;
+    for (Rows rows : tables) {
+      size += rows == null ? 0 : rows.series.size();
+    }
+    return size;
+  }
+
   /** One bit for each table that has rows. */
   public int tableBits() {
     int bits = 0;

@@ -19,6 +19,10 @@ public final class DigestCodec {
   private final AvroOutput strings = new AvroOutput();
   private final AvroOutput rows = new AvroOutput();
   private final AvroOutput block = new AvroOutput();
+  private final AvroOutput out = new AvroOutput();
+
+  /** The time of the table's previous example. */
+  private long previousNanos;
 
   public DigestCodec(Interner interner) {
     this.interner = interner;
@@ -29,11 +33,13 @@ public final class DigestCodec {
   }
 
   public byte[] write(byte[] prefix, long sequence, Digest digest) {
-    AvroOutput out = new AvroOutput().raw(prefix).number(sequence);
+    out.clear();
+    out.raw(prefix).number(sequence);
     for (Table table : Digest.TABLES) {
       Map<SeriesKey, Series> series = digest.rows(table);
       if (!series.isEmpty()) {
         indexes.clear();
+        previousNanos = 0;
         strings.clear();
         rows.clear();
         block.clear();
@@ -62,10 +68,11 @@ public final class DigestCodec {
       for (int i = 0; i < examples.size(); i++) {
         Example example = examples.get(i);
         ThreadRef thread = example.thread();
-        rows.number(example.timeNanos())
+        rows.number(example.timeNanos() - previousNanos)
             .number(example.value())
             .number(thread.processId())
             .number(thread.threadId());
+        previousNanos = example.timeNanos();
         rows.number(indexOf(thread.name())).number(indexOf(example.detail()));
       }
     }
@@ -97,6 +104,7 @@ public final class DigestCodec {
         in.skipTo(blockEnd);
         continue;
       }
+      previousNanos = 0;
       List<String> texts = new ArrayList<>();
       for (int count = in.block(); count > 0; count = in.block()) {
         for (int i = 0; i < count; i++) {
@@ -111,7 +119,7 @@ public final class DigestCodec {
     }
   }
 
-  private static void mergeRow(AvroInput in, List<String> texts, Table table, RowSink target) {
+  private void mergeRow(AvroInput in, List<String> texts, Table table, RowSink target) {
     String[] values = new String[in.block()];
     for (int i = 0; i < values.length; i++) {
       values[i] = texts.get(in.integer());
@@ -133,7 +141,8 @@ public final class DigestCodec {
     }
     for (int count = in.block(); count > 0; count = in.block()) {
       for (int i = 0; i < count; i++) {
-        long timeNanos = in.number();
+        long timeNanos = previousNanos + in.number();
+        previousNanos = timeNanos;
         long value = in.number();
         long processId = in.number();
         long threadId = in.number();

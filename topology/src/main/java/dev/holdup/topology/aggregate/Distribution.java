@@ -36,17 +36,19 @@ public final class Distribution {
 
   private long[] listed = NO_VALUES;
   private int size;
+  private boolean sorted;
   private @Nullable DDSketch sketch;
 
   public void add(long value) {
     if (size == listed.length) {
       if (size < MAX_LISTED) {
-        listed = Arrays.copyOf(listed, Math.max(4, size * 4));
+        listed = Arrays.copyOf(listed, Math.min(MAX_LISTED, Math.max(6, size * 4)));
       } else {
         drainIntoSketch();
       }
     }
     listed[size++] = value;
+    sorted = false;
   }
 
   public void merge(Distribution other) {
@@ -73,7 +75,10 @@ public final class Distribution {
       return Math.round(
           drainIntoSketch().getValueAtQuantile(Math.min(1, (index + 0.5) / (count - 1))));
     }
-    Arrays.sort(listed, 0, size);
+    if (!sorted) {
+      Arrays.sort(listed, 0, size);
+      sorted = true;
+    }
     return size == 0 ? 0 : listed[(int) index];
   }
 
@@ -139,9 +144,20 @@ public final class Distribution {
     in.skipTo(in.position() + sketchBytes);
   }
 
+  /** So that a new sketch sizes its bins once, instead of at each new extreme. */
+  private void moveExtremesToFront() {
+    for (int i = 1; i < size; i++) {
+      long value = listed[i];
+      int front = value < listed[0] ? 0 : value > listed[1] ? 1 : i;
+      listed[i] = listed[front];
+      listed[front] = value;
+    }
+  }
+
   private DDSketch drainIntoSketch() {
     if (sketch == null) {
       sketch = new DDSketch(MAPPING, UnboundedSizeDenseStore::new);
+      moveExtremesToFront();
     }
     for (int i = 0; i < size; i++) {
       sketch.accept((double) listed[i]);

@@ -1,7 +1,8 @@
 package dev.holdup.topology.aggregate;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 class Rows {
   final Table table;
   final int cap;
-  Map<SeriesKey, Series> series = new HashMap<>();
+
+  /** In order of arrival, which is also the order in memory, and so the quickest to walk. */
+  Map<SeriesKey, Series> series = new LinkedHashMap<>();
+
   private boolean @Nullable [] kept;
 
   Rows(Table table, int cap) {
@@ -28,7 +32,8 @@ class Rows {
   }
 
   final Series create(SeriesKey key) {
-    return series.computeIfAbsent(key, unused -> new Series(table));
+    Series created = new Series(table);
+    return Objects.requireNonNullElse(series.putIfAbsent(key, created), created);
   }
 
   private SeriesKey other(SeriesKey key) {

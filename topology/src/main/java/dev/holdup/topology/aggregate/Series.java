@@ -1,7 +1,6 @@
 package dev.holdup.topology.aggregate;
 
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Series implements RowSink.Row {
   private static final int MAX_EXAMPLES = 3;
-
-  // Total orders, so that the examples kept do not depend on the order of merging.
-  private static final Comparator<Example> LARGEST_FIRST =
-      (a, b) -> a.value() != b.value() ? Long.compare(b.value(), a.value()) : byTime(a, b);
-  private static final Comparator<Example> LATEST_FIRST = (a, b) -> byTime(b, a);
 
   private final Table table;
   private final Distribution distribution = new Distribution();
@@ -61,9 +55,9 @@ public final class Series implements RowSink.Row {
       examples = new Example[MAX_EXAMPLES];
     }
     boolean largest = table.examples() == Table.Examples.LARGEST;
-    Comparator<Example> order = largest ? LARGEST_FIRST : LATEST_FIRST;
+
     int at = exampleCount;
-    for (; at > 0 && order.compare(example, examples[at - 1]) < 0; at--) {
+    for (; at > 0 && precedes(example, examples[at - 1], largest); at--) {
       if (at < MAX_EXAMPLES) {
         examples[at] = examples[at - 1];
       }
@@ -80,7 +74,11 @@ public final class Series implements RowSink.Row {
   public void merge(Series other) {
     addSums(other.count, other.total, other.secondary, other.max);
     distribution.merge(other.distribution);
-    other.examples().forEach(this::offer);
+    for (int i = 0;
+        other.examples != null && i < other.exampleCount && wantsExample(other.examples[i].value());
+        i++) {
+      offer(other.examples[i]);
+    }
   }
 
   public long count() {
@@ -112,6 +110,14 @@ public final class Series implements RowSink.Row {
   /** The largest or the latest first. */
   public List<Example> examples() {
     return examples == null ? List.of() : Arrays.asList(examples).subList(0, exampleCount);
+  }
+
+  /** A total order, so that the examples kept do not depend on the order of merging. */
+  private static boolean precedes(Example a, Example b, boolean largestFirst) {
+    if (!largestFirst) {
+      return byTime(a, b) > 0;
+    }
+    return a.value() != b.value() ? a.value() > b.value() : byTime(a, b) < 0;
   }
 
   private static int byTime(Example a, Example b) {

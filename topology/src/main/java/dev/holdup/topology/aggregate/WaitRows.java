@@ -1,6 +1,7 @@
 package dev.holdup.topology.aggregate;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -65,7 +66,7 @@ final class WaitRows extends Rows {
   private void takeStep() {
     step++;
     Map<SeriesKey, Series> before = series;
-    series = new HashMap<>();
+    series = new LinkedHashMap<>();
     before.forEach(
         (key, row) -> {
           Series present = series.putIfAbsent(reduce(key), row);

@@ -92,7 +92,7 @@ public final class HoldupJob implements Closeable {
   private static Topology topology(Cluster cluster, JobSettings settings, int partitions) {
     Topics topics = cluster.topics();
     Map<Topics.Output, byte[]> prefixes = new EnumMap<>(Topics.Output.class);
-    long heapBudgetBytes = Runtime.getRuntime().maxMemory() / 4 / partitions;
+    long heapBudgetBytes = Runtime.getRuntime().maxMemory() / 6 / partitions;
     KeyValueBytesStoreSupplier store =
         settings.inMemory()
             ? Stores.inMemoryKeyValueStore(STORE)
@@ -147,6 +147,7 @@ public final class HoldupJob implements Closeable {
     own.put("default.interactive.query.isolation.level", "READ_COMMITTED");
     own.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     own.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
+    own.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, CommitPace.BACKLOG_MILLIS);
     own.put(StreamsConfig.POLL_MS_CONFIG, 25);
     own.put(StreamsConfig.RETRY_BACKOFF_MS_CONFIG, 20);
     // Waiting out a broker that is down is better than dying.

@@ -39,7 +39,8 @@ import org.slf4j.LoggerFactory;
  */
 final class TraceProcessor implements Processor<String, byte[], String, byte[]> {
   private static final Logger LOG = LoggerFactory.getLogger(TraceProcessor.class);
-  private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration TICK = Duration.ofMillis(20);
+  private static final long SWEEP_INTERVAL_MILLIS = 1000;
   private static final long REGISTRY_RETRY_MILLIS = 1000;
 
   /**
@@ -81,7 +82,7 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
   @Override
   public void close() {
     if (running != null) {
-      running.sweeps.cancel();
+      running.ticks.cancel();
       running.beforeCommit.unregister();
       running = null;
     }
@@ -93,7 +94,8 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
     final AvroRecords records = new AvroRecords();
     final Partition partition;
     final BeforeCommit beforeCommit;
-    final Cancellable sweeps;
+    final Cancellable ticks;
+    final CommitPace pace = new CommitPace();
     long listeningSinceMillis;
     long lastSweepMillis;
 
@@ -110,12 +112,18 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
               settings.retention(),
               heapBudgetBytes);
       beforeCommit = context.getStateStore(BeforeCommit.NAME);
-      beforeCommit.register(context, partition::save);
-      sweeps = context.schedule(SWEEP_INTERVAL, PunctuationType.WALL_CLOCK_TIME, this::sweep);
+      beforeCommit.register(
+          context,
+          () -> {
+            partition.save();
+            pace.committed();
+          });
+      ticks = context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
 
     void process(Record<String, byte[]> record) {
       oldestPublishedMillis = Math.min(oldestPublishedMillis, record.timestamp());
+      pace.processed(record.timestamp(), context.currentSystemTimeMs());
       if (record.key() == null && record.value() == null) {
         return; // A publisher is waiting to see a commit.
       }
@@ -141,6 +149,15 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
         LOG.warn("Records are delayed: {}", e.getMessage());
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(REGISTRY_RETRY_MILLIS));
         throw new TaskCorruptedException(Set.of(context.taskId()));
+      }
+    }
+
+    void tick(long nowMillis) {
+      if (nowMillis - lastSweepMillis >= SWEEP_INTERVAL_MILLIS) {
+        sweep(nowMillis);
+      }
+      if (pace.isDue(nowMillis)) {
+        context.commit();
       }
     }
 

@@ -1,7 +1,5 @@
 package dev.holdup.topology.rules;
 
-import java.util.Locale;
-
 /** Durations as people say them. */
 public final class DurationText {
   private DurationText() {}
@@ -23,6 +21,7 @@ public final class DurationText {
   }
 
   private static String number(double value) {
-    return String.format(Locale.ROOT, value < 9.95 ? "%.1f" : "%.0f", value);
+    long tenths = Math.round(value * 10);
+    return tenths < 100 ? tenths / 10 + "." + tenths % 10 : Long.toString(Math.round(value));
   }
 }

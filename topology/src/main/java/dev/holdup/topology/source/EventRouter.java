@@ -94,7 +94,7 @@ final class EventRouter implements Pairing.Listener {
   }
 
   void route(TraceEvent event) {
-    waits.advanceTo(event.timeNanos());
+    waits.before(event);
     if (event instanceof Begin begin) {
       pairing.begin(begin);
     } else if (event instanceof End end) {

@@ -42,6 +42,8 @@ final class Lane implements Findings, Incidents.Context {
   /** An interval longer than this has its earlier part in the first of the windows. */
   private static final long MAX_SPREAD_WINDOWS = 360;
 
+  private static final int SPANS_PER_BATCH = 16_000;
+  private static final int HEAP_BYTES_PER_ROW = 500;
   private static final int HEAP_BYTES_PER_STORED_BYTE = 10;
   private static final int HEAP_BYTES_PER_HANDOFF = 100;
   private static final int HEAP_BYTES_WHEN_EMPTY = 4096;
@@ -90,10 +92,13 @@ final class Lane implements Findings, Incidents.Context {
             : EventRouter.empty();
     quality = new LaneQuality(head);
     chunks = new ChunkPositions(values, keys, head.getChunk());
-    windows = new WindowWriter(values, keys, head.getWindows());
+    windows =
+        new WindowWriter(
+            values, keys, head.getWindows(), new WindowPublisher(workspace.outputs(), source.id()));
     stacks = new StackStore(values, keys, head.getStacks(), () -> count(Counter.DROPPED_STACKS, 1));
     incidents = new Incidents(values, keys, source.pauses(), this, analysis.getIncidents());
     router = new EventRouter(this, task, workspace, keys, source.pauses(), analysis);
+    heapBytes += (long) router.handoffs() * HEAP_BYTES_PER_HANDOFF;
   }
 
   /**
@@ -116,11 +121,9 @@ final class Lane implements Findings, Incidents.Context {
             batch.firstPosition(), body.events(), found -> count(Counter.MISSING_EVENTS, -found));
     long watermarkNanos = Math.max(head.getWatermarkNanos(), body.lastNanos());
     for (int i = 0; i < events.size(); i++) {
-      TraceEvent event = events.get(i);
-      watermarkNanos = Math.max(watermarkNanos, event.timeNanos());
-      router.route(event);
+      router.route(events.get(i));
       if (windows.isFull()) {
-        saveWindows(event.timeNanos(), false);
+        windows.save(events.get(i).timeNanos(), false);
       }
     }
     count(Counter.EVENTS, events.size());
@@ -130,6 +133,7 @@ final class Lane implements Findings, Incidents.Context {
     head.setWatermarkNanos(watermarkNanos);
     head.setEnded(batch.mark() == Mark.END || (head.getEnded() && !reopens));
     settle();
+    windows.advanceTo(watermarkNanos);
     return events.size();
   }
 
@@ -165,7 +169,7 @@ final class Lane implements Findings, Incidents.Context {
               span.endNanos(), span.durationNanos(), span.thread(), stacks.keep(span.stack())));
     }
     if (spans == null) {
-      spans = new TableWriter();
+      spans = new TableWriter(SPANS_PER_BATCH);
     } else if (spans.isFullFor(span.endNanos())) {
       workspace.outputs().spans(source.id(), spans.take());
     }
@@ -176,7 +180,7 @@ final class Lane implements Findings, Incidents.Context {
     publishSpans();
     StoredAnalysis analysis = router.save();
     analysis.setIncidents(incidents.save());
-    saveWindows(head.getWatermarkNanos(), head.getEnded());
+    head.setWindows(windows.save(head.getWatermarkNanos(), head.getEnded()));
     quality.save();
     head.setAnalysis(workspace.values().nest(analysis));
     head.setChunk(chunks.current());
@@ -189,16 +193,18 @@ final class Lane implements Findings, Incidents.Context {
             + (long) router.handoffs() * HEAP_BYTES_PER_HANDOFF;
   }
 
-  private void saveWindows(long watermarkNanos, boolean ended) {
-    head.setWindows(
-        windows.save(watermarkNanos, ended, new WindowPublisher(workspace.outputs(), source.id())));
-  }
-
   private void publishSpans() {
     if (spans != null) {
       workspace.outputs().spans(source.id(), spans.take());
       spans = null;
     }
+  }
+
+  /** An estimate of what a save would take off the heap. */
+  long unsavedBytes() {
+    return (long) windows.unsavedRows() * HEAP_BYTES_PER_ROW
+        + (spans == null ? 0 : 2L * spans.sizeBytes())
+        + (long) router.openPairs() * HEAP_BYTES_PER_HANDOFF;
   }
 
   /** An estimate, as of the last save. */

@@ -59,8 +59,12 @@ public final class Partition {
 
   private final Map<Source, Long> detailExpiredMillis = new HashMap<>();
   private long loadedBytes;
+  private long unsavedBytes;
 
-  /** {@code heapBudgetBytes} bounds the lanes that stay on the heap between commits. */
+  /**
+   * {@code heapBudgetBytes} bounds the lanes that stay on the heap between commits, and again what
+   * gathers until the next.
+   */
   public Partition(
       Store store, Outputs outputs, RuleSettings rules, Duration retention, long heapBudgetBytes) {
     Interner interner = new Interner(INTERNER_SLOTS);
@@ -100,8 +104,11 @@ public final class Partition {
     if (source == null || isNew) {
       source = create(sourceId, head.source(), source);
     }
-    source.apply(task, head, body, publishedMillis);
+    unsavedBytes += source.apply(task, head, body, publishedMillis);
     unsaved.add(source);
+    if (unsavedBytes > heapBudgetBytes) {
+      save();
+    }
   }
 
   private Source create(String id, SourceHeader header, @Nullable Source emptied) {
@@ -187,6 +194,7 @@ public final class Partition {
       }
     }
     unsaved.clear();
+    unsavedBytes = 0;
     while (loadedBytes > heapBudgetBytes) {
       unload(loaded.keySet().iterator().next());
     }

@@ -95,13 +95,16 @@ final class Source {
     return stored.getLive() && stored.getEndedTasks() != stored.getTasks();
   }
 
-  void apply(Task task, BatchHead head, EventBatch body, long publishedMillis) {
+  /** Returns an estimate of how many bytes this adds to the heap until the next save. */
+  long apply(Task task, BatchHead head, EventBatch body, long publishedMillis) {
     if (!has(task) && (stored.getResetTasks() & bit(task)) != 0) {
       redescribe(head.source());
     }
     update(head.source());
     stored.setLastSeenMillis(Math.max(stored.getLastSeenMillis(), publishedMillis));
+    boolean wasLoaded = lanes[task.ordinal()] != null;
     Lane lane = changing(task);
+    long bytesBefore = wasLoaded ? lane.unsavedBytes() : -lane.heapBytes();
     int added = lane.apply(head, body, startNanos(head.source()));
     stored.getEvents().set(task.ordinal(), stored.getEvents().get(task.ordinal()) + added);
     noteEnded(task, lane.hasEnded());
@@ -115,6 +118,7 @@ final class Source {
     if (stored.getSilent()) {
       endSilence(lane.watermarkNanos(), Resolution.RECOVERED);
     }
+    return lane.unsavedBytes() - bytesBefore;
   }
 
   /**

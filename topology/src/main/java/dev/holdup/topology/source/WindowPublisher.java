@@ -114,7 +114,7 @@ final class WindowPublisher implements WindowWriter.SealListener {
           .rows(table)
           .forEach(
               (key, series) -> {
-                if (changed.containsKey(key) || key.isFolded()) {
+                if (whole == added || changed.containsKey(key) || key.isFolded()) {
                   action.accept(key, series);
                 }
               });

@@ -13,8 +13,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +43,23 @@ public final class WindowWriter {
   private final Values values;
   private final Keys keys;
   private final StoredWindows state;
+  private final SealListener listener;
   private final Map<Long, Digest> deltas = new HashMap<>();
   private final Map<Long, Integer> journalEntries = new TreeMap<>();
   private final List<TreeSet<Long>> stale = new ArrayList<>();
   private final TreeSet<Long> days;
-  private @Nullable Digest current;
-  private long currentStartNanos;
 
-  public WindowWriter(Values values, Keys keys, StoredWindows state) {
+  /** Per level, the digests written since the last save, which roll-ups need not decode again. */
+  private final List<Map<Long, Digest>> justWritten =
+      Stream.<Map<Long, Digest>>generate(HashMap::new).limit(Level.ALL.length).toList();
+
+  private @Nullable Digest current;
+  private int justWrittenRows;
+  private long currentStartNanos;
+  private long sealedBefore = Long.MIN_VALUE;
+
+  public WindowWriter(Values values, Keys keys, StoredWindows state, SealListener listener) {
+    this.listener = listener;
     this.values = values;
     this.keys = keys;
     this.state = state;
@@ -71,15 +82,28 @@ public final class WindowWriter {
 
   /** The delta of the window that holds this time, or of the oldest that has not expired. */
   public Digest at(long timeNanos) {
-    if (current == null
-        || Long.compareUnsigned(timeNanos - currentStartNanos, Level.WINDOW_NANOS) >= 0) {
-      long window = Level.windowAt(timeNanos);
-      currentStartNanos = window * Level.WINDOW_NANOS;
-      current =
-          deltas.computeIfAbsent(
-              Math.max(window, state.getOldestWindow()), unused -> new Digest(Digest.WINDOW_ROWS));
-    }
+    Digest delta = current;
+    return delta != null
+            && timeNanos >= currentStartNanos
+            && timeNanos < currentStartNanos + Level.WINDOW_NANOS
+        ? delta
+        : select(Level.windowAt(timeNanos));
+  }
+
+  private Digest select(long window) {
+    currentStartNanos = window * Level.WINDOW_NANOS;
+    current =
+        deltas.computeIfAbsent(
+            Math.max(window, state.getOldestWindow()), unused -> new Digest(Digest.WINDOW_ROWS));
     return current;
+  }
+
+  public int unsavedRows() {
+    int rows = 0;
+    for (Digest delta : deltas.values()) {
+      rows += delta.size();
+    }
+    return rows + justWrittenRows;
   }
 
   /** Whether so many windows have deltas that they should be written before the next commit. */
@@ -87,27 +111,42 @@ public final class WindowWriter {
     return deltas.size() > MAX_DELTAS;
   }
 
-  public StoredWindows save(long watermarkNanos, boolean ended, SealListener listener) {
-    long firstOpen = ended ? Long.MAX_VALUE : Level.windowAt(watermarkNanos - GRACE_NANOS);
+  /**
+   * Seals the windows that the watermark has just passed, while their deltas are still in the
+   * processor's caches.
+   */
+  public void advanceTo(long watermarkNanos) {
+    long firstOpen = firstOpen(watermarkNanos);
+    if (firstOpen > sealedBefore) {
+      sealedBefore = firstOpen;
+      sealBefore(firstOpen);
+    }
+  }
+
+  private static long firstOpen(long watermarkNanos) {
+    return Level.windowAt(watermarkNanos - GRACE_NANOS);
+  }
+
+  private void sealBefore(long firstOpen) {
     state.setSequence(state.getSequence() + 1);
+    current = null;
     TreeSet<Long> windows = new TreeSet<>(deltas.keySet());
     windows.addAll(journalEntries.keySet());
-    for (long window : windows) {
-      Digest delta = deltas.get(window);
-      int entries = journalEntries.getOrDefault(window, 0);
-      if (delta != null) {
-        noteWritten(window, delta);
-      }
-      if (window < firstOpen || entries >= MAX_JOURNAL_ENTRIES) {
-        seal(window, delta != null ? delta : new Digest(Digest.WINDOW_ROWS), entries, listener);
-      } else if (delta != null) {
-        values.put(keys.of(Keys.Kind.JOURNAL, window, entries), state.getSequence(), delta);
-        journalEntries.put(window, entries + 1);
-      }
-    }
-    deltas.clear();
-    current = null;
+    windows.headSet(firstOpen).forEach(this::seal);
     rollUpBefore(firstOpen);
+    justWrittenRows =
+        justWritten.stream()
+            .flatMap(digests -> digests.values().stream())
+            .mapToInt(Digest::size)
+            .sum();
+  }
+
+  /** Writes all that is on the heap, and returns what the lane's head must keep. */
+  public StoredWindows save(long watermarkNanos, boolean ended) {
+    sealBefore(ended ? Long.MAX_VALUE : firstOpen(watermarkNanos));
+    List.copyOf(deltas.keySet()).forEach(this::journal);
+    justWritten.forEach(Map::clear);
+    justWrittenRows = 0;
     List<OpenWindow> open = new ArrayList<>();
     journalEntries.forEach((window, entries) -> open.add(new OpenWindow(window, entries)));
     state.setOpen(open);
@@ -136,7 +175,9 @@ public final class WindowWriter {
     }
   }
 
-  private void noteWritten(long window, Digest delta) {
+  private Digest takeDelta(long window) {
+    Digest delta =
+        Objects.requireNonNullElseGet(deltas.remove(window), () -> new Digest(Digest.WINDOW_ROWS));
     state.setFirstWindow(Math.min(state.getFirstWindow(), window));
     state.setLastWindow(Math.max(state.getLastWindow(), window));
     state.setTables(state.getTables() | delta.tableBits());
@@ -144,9 +185,23 @@ public final class WindowWriter {
       stale.get(level - 1).add(Level.ALL[level].nodeOf(window));
     }
     days.add(Level.DAY.nodeOf(window));
+    return delta;
   }
 
-  private void seal(long window, Digest added, int entries, SealListener listener) {
+  private void journal(long window) {
+    int entries = journalEntries.getOrDefault(window, 0);
+    if (entries == MAX_JOURNAL_ENTRIES) {
+      seal(window);
+    } else {
+      values.put(
+          keys.of(Keys.Kind.JOURNAL, window, entries), state.getSequence(), takeDelta(window));
+      journalEntries.put(window, entries + 1);
+    }
+  }
+
+  private void seal(long window) {
+    Digest added = takeDelta(window);
+    int entries = journalEntries.getOrDefault(window, 0);
     for (int entry = 0; entry < entries; entry++) {
       byte[] key = keys.of(Keys.Kind.JOURNAL, window, entry);
       merge(requireNonNull(values.get(key)), added);
@@ -162,6 +217,7 @@ public final class WindowWriter {
       whole.merge(added);
     }
     values.put(key, state.getSequence(), whole);
+    justWritten.get(0).put(window, whole);
     listener.sealed(window, whole, added);
   }
 
@@ -180,20 +236,24 @@ public final class WindowWriter {
     Level below = level.below();
     long first = below.nodeOf(Math.max(level.firstWindow(node), state.getFirstWindow()));
     long last = below.nodeOf(Math.min(level.lastWindow(node), state.getLastWindow()));
-    List<byte[]> children = new ArrayList<>();
-    for (long child = first; child <= last; child++) {
-      byte[] value = values.get(digestKey(below, child));
-      if (value != null) {
-        children.add(value);
-      }
-    }
-    if (children.size() == 1) {
-      values.put(digestKey(level, node), children.get(0));
+    byte[] onlyChild = first == last ? values.get(digestKey(below, first)) : null;
+    if (onlyChild != null) {
+      justWritten.get(level.ordinal()).remove(node);
+      values.put(digestKey(level, node), onlyChild);
       return;
     }
     Digest sum = new Digest(Digest.ROLLUP_ROWS);
-    children.forEach(child -> merge(child, sum));
+    for (long child = first; child <= last; child++) {
+      Digest onHeap = justWritten.get(below.ordinal()).remove(child);
+      byte[] stored = onHeap == null ? values.get(digestKey(below, child)) : null;
+      if (onHeap != null) {
+        sum.merge(onHeap);
+      } else if (stored != null) {
+        merge(stored, sum);
+      }
+    }
     values.put(digestKey(level, node), state.getSequence(), sum);
+    justWritten.get(level.ordinal()).put(node, sum);
   }
 
   private void merge(byte[] value, Digest target) {

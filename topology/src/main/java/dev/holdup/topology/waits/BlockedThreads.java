@@ -162,6 +162,10 @@ final class BlockedThreads {
     }
   }
 
+  boolean mayBecomeStuck() {
+    return nextDueNanos != Long.MAX_VALUE;
+  }
+
   /** Brings the incidents of open spans up to date with how long those have lasted. */
   void extendStuck(long timeNanos) {
     if (!stuckBySubject.isEmpty()) {

@@ -55,9 +55,14 @@ public final class WaitAnalysis {
         0L, 0L, Long.MIN_VALUE, List.of(), List.of(), List.of(), List.of(), List.of());
   }
 
-  /** Call it before each event, and with the watermark after each batch. */
-  public void advanceTo(long timeNanos) {
-    blocked.advanceTo(timeNanos);
+  /**
+   * Asks for the event's time only if it matters, as that call is slow where events are of many
+   * types.
+   */
+  public void before(TraceEvent event) {
+    if (blocked.mayBecomeStuck()) {
+      blocked.advanceTo(event.timeNanos());
+    }
   }
 
   public void batchEnded(long watermarkNanos) {
