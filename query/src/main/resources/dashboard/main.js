@@ -32,7 +32,7 @@ function show(name, build) {
     const panels = Array.isArray(content) ? content : [];
     shown = { name, panels };
     main.replaceChildren(...(Array.isArray(content) ? panels.map((p) => p.element) : [content]));
-    main.querySelector("input")?.focus();
+    main.querySelector("form")?.querySelector("input")?.focus();
     window.scrollTo(0, 0);
   }
 }

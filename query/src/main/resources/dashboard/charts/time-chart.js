@@ -1,10 +1,11 @@
-/** Charts over time. Dragging across one sets the time range. */
+/** Charts over time. Dragging across one, or a double click on a step, sets the time range. */
 import { change } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { bytes, iso, millis, moment, period, tick } from "../core/format.js";
+import { bytes, iso, millis, moment, period } from "../core/format.js";
 import { legend, swatch } from "../parts/marks.js";
 import { tooltipContent, withTooltip } from "../parts/tooltip.js";
 import { stepsOf, valuesAt } from "./steps.js";
+import { timeTicks } from "./ticks.js";
 
 /** @import { Figure, Row, Sums } from "../core/documents.js" */
 /** @import { Child } from "../core/dom.js" */
@@ -13,7 +14,7 @@ import { stepsOf, valuesAt } from "./steps.js";
 /** @typedef {{label: string, colour: string}} Series */
 
 const GRID = { stroke: "#8b95a526", width: 1 };
-const FONT = "11px system-ui, sans-serif";
+const FONT = "11px Inter, system-ui, sans-serif";
 const BINARY_STEPS = d3.range(50).map((power) => 2 ** power);
 const NANO_STEPS = [
   ...d3.range(10).flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power)),
@@ -31,8 +32,9 @@ const NANO_STEPS = [
  * @param {uPlot.Series[]} chart.series
  * @param {Format} chart.format
  * @param {(index: number) => Child} chart.tooltip
+ * @param {(index: number) => void} [chart.onDoubleClick]
  */
-function plot({ label, range, data, series, format, tooltip }) {
+function plot({ label, range, data, series, format, tooltip, onDoubleClick }) {
   const box = h("div", { class: "time-chart", role: "img", "aria-label": label });
   const axis = {
     font: FONT,
@@ -52,12 +54,13 @@ function plot({ label, range, data, series, format, tooltip }) {
       {
         ...axis,
         size: 26,
-        space: 90,
-        values: (_, times, __, ___, step) => times.map((time) => tick(time, step)),
+        splits: (chart) => timeTicks(range, chart.width).times,
+        values: (chart) => timeTicks(range, chart.width).labels,
       },
       {
         ...axis,
-        size: 60,
+        size: 64,
+        space: 40,
         incrs: format === bytes ? BINARY_STEPS : NANO_STEPS,
         values: (_, values) => values.map(format),
       },
@@ -88,6 +91,7 @@ function plot({ label, range, data, series, format, tooltip }) {
     }
   });
   observer.observe(box);
+  box.addEventListener("dblclick", () => onDoubleClick?.(chart?.cursor.idx ?? 0));
   return withTooltip(box, () => typeof chart?.cursor.idx === "number" && tooltip(chart.cursor.idx));
 }
 
@@ -109,7 +113,7 @@ export function stepChart(sums, series, { label, figure, format, stacked }) {
           look: {
             fill: colour,
             width: 0,
-            paths: uPlot.paths.bars?.({ size: [0.85, 40, 1] }),
+            paths: uPlot.paths.bars?.({ size: [0.92, Infinity, 2] }),
             points: { show: false },
           },
         }
@@ -125,6 +129,12 @@ export function stepChart(sums, series, { label, figure, format, stacked }) {
   );
   // The tallest bars are painted first, and the others over them.
   layers.reverse();
+  const filled = d3.range(starts.length).filter((at) => values.some((layer) => layer[at] !== null));
+  /**
+   * Among recordings made years apart, a step with data is too thin to hit.
+   * @param {number} index
+   */
+  const nearest = (index) => d3.least(filled, (at) => Math.abs(at - index)) ?? index;
   return [
     plot({
       label,
@@ -132,16 +142,20 @@ export function stepChart(sums, series, { label, figure, format, stacked }) {
       range: [starts[0], starts[starts.length - 1] + stepMillis],
       data: [starts.map((start) => start + stepMillis / 2), ...layers.map((layer) => layer.values)],
       series: layers.map((layer) => layer.look),
-      tooltip: (at) =>
-        tooltipContent(
+      tooltip(index) {
+        const at = nearest(index);
+        return tooltipContent(
           period(starts[at], starts[at] + stepMillis),
-          series.map(({ label, colour }, index) => [
+          series.map(({ label, colour }, layer) => [
             [swatch(colour), label],
-            format(values[index][at] ?? undefined),
+            format(values[layer][at] ?? undefined),
           ]),
-        ),
+        );
+      },
+      onDoubleClick: (index) =>
+        change({ from: iso(starts[nearest(index)]), to: iso(starts[nearest(index)] + stepMillis) }),
     }),
-    legend(series),
+    (series.length > 1 || series[0].label !== label) && legend(series),
   ];
 }
 
@@ -158,7 +172,7 @@ export function eventChart(events, { label, colour, format }) {
   return plot({
     label,
     format,
-    range: [first - margin, last + margin],
+    range: [Math.floor(first - margin), Math.ceil(last + margin)],
     data: [times, events.map((event) => event.value)],
     series: [
       {

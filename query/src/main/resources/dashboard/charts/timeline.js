@@ -1,12 +1,15 @@
 /** Spans by thread, under the pauses that stop all threads. */
 import { filters, linkTo } from "../core/address.js";
 import { cssPercent, h, moveByArrows, redraw } from "../core/dom.js";
-import { duration, iso, moment, splitPackage, tick, words } from "../core/format.js";
+import { WINDOW_MILLIS } from "../core/api.js";
+import { NANOS_PER_MILLI, duration, iso, moment, splitPackage, words } from "../core/format.js";
 import { colourOf } from "../core/palette.js";
 import { iconButton } from "../parts/controls.js";
 import { codeName, facts, legend } from "../parts/marks.js";
 import { stack } from "../parts/stack.js";
 import { tooltipContent, withTooltip } from "../parts/tooltip.js";
+import { listenForGestures } from "./gestures.js";
+import { timeTicks } from "./ticks.js";
 import { layOut } from "./tracks.js";
 
 /** @import { Timeline } from "../core/documents.js" */
@@ -14,19 +17,9 @@ import { layOut } from "./tracks.js";
 
 const MIN_VISIBLE_MILLIS = 0.02;
 const MIN_LABELLED_FRACTION = 0.04;
-const PIXELS_PER_TICK = 150;
-const KEYS = /** @type {Record<string, [zoom: number, pan: number]>} */ ({
-  w: [2, 0],
-  "+": [2, 0],
-  "=": [2, 0],
-  s: [0.5, 0],
-  "-": [0.5, 0],
-  a: [1, -0.2],
-  d: [1, 0.2],
-});
 
 /** @param {Bar} bar */
-const keyOf = (bar) => `${bar.thread} ${bar.kind} ${bar.startAt}`;
+const keyOf = (bar) => `${bar.thread} ${bar.kind} ${bar.name} ${bar.startAt}`;
 
 /**
  * @param {Bar} bar
@@ -68,6 +61,10 @@ export function timeline() {
       ),
     );
     const allBars = tracks.flatMap((track) => track.bars);
+
+    const hasMore =
+      data.stepNanos > WINDOW_MILLIS * NANOS_PER_MILLI ||
+      data.totalSpans > d3.sum(data.threads, ({ spans }) => spans.length);
 
     /** @param {number} time */
     function position(time) {
@@ -121,16 +118,11 @@ export function timeline() {
 
     function draw() {
       const [from, to] = zoomed ?? whole;
-      const count = Math.max(2, (axis.clientWidth || innerWidth * 0.7) / PIXELS_PER_TICK);
-      const ticks =
-        to - from > 20
-          ? d3.scaleTime([from, to], [0, 1]).ticks(count).map(Number)
-          : d3.ticks(from, to, count);
-      const step = ticks.length > 1 ? ticks[1] - ticks[0] : (to - from) / 2;
+      const { times: ticks, labels } = timeTicks([from, to], axis.clientWidth || innerWidth * 0.7);
       const at = (/** @type {number} */ time) => ({ style: { left: cssPercent(position(time)) } });
       redraw(
         axis,
-        ticks.map((time) => h("span", at(time), tick(time, step))),
+        ticks.map((time, index) => h("span", at(time), labels[index])),
       );
       redraw(
         rows,
@@ -163,7 +155,7 @@ export function timeline() {
           frames && stack("span", frames),
         ],
       );
-      closer.hidden = !zoomed;
+      closer.hidden = !zoomed || !hasMore;
       closer.href = linkTo("threads", { source, from: iso(from), to: iso(to + 1) });
     }
 
@@ -216,41 +208,4 @@ export function timeline() {
       details,
     );
   };
-}
-
-/**
- * Dragging, pinching, Ctrl and the wheel, and the keys of the Perfetto UI.
- * @param {HTMLElement} strip
- * @param {HTMLElement} axis has the left edge and the width of the lanes
- * @param {(factor: number, pan: number, anchor?: number) => void} move
- */
-function listenForGestures(strip, axis, move) {
-  let previous = d3.zoomIdentity;
-  /** @type {d3.ZoomBehavior<HTMLElement, unknown>} */
-  const zoom = d3.zoom();
-  zoom
-    .clickDistance(4)
-    // The plain wheel and a single finger scroll the page.
-    .filter((event) =>
-      event.type === "wheel"
-        ? event.ctrlKey || event.metaKey
-        : event.type === "touchstart"
-          ? event.touches.length > 1
-          : !event.button,
-    )
-    .wheelDelta((event) => -Math.max(-50, Math.min(50, event.deltaY)) / 80)
-    .on("zoom", (/** @type {d3.D3ZoomEvent<HTMLElement, unknown>} */ { transform }) => {
-      const inset = axis.getBoundingClientRect().left - strip.getBoundingClientRect().left;
-      const leftEdge = previous.applyX(transform.invertX(inset));
-      const factor = transform.k / previous.k;
-      previous = transform;
-      move(factor, (leftEdge - inset) / axis.clientWidth, 0);
-    });
-  d3.select(strip).call(zoom);
-  strip.addEventListener("keydown", (event) => {
-    if (event.key in KEYS && !event.ctrlKey && !event.metaKey && !event.altKey) {
-      strip.focus();
-      move(...KEYS[event.key]);
-    }
-  });
 }

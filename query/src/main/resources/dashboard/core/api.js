@@ -5,6 +5,8 @@ import { filters, queryText } from "./address.js";
 
 /** Relative, so that the page also works behind a proxy's prefix. */
 export const API = "api/v1/";
+/** The finest step of time that the API has. */
+export const WINDOW_MILLIS = 10_000;
 export const UNREACHABLE = "Holdup cannot be reached.";
 const TOKEN = "holdup.token";
 const PATIENCE_MILLIS = 60_000;

@@ -63,7 +63,7 @@
 
 /**
  * @typedef {{source: string, sourceEnded: boolean, thread: string, lockClass: string,
- *   blockedNanos: number, stack: string[], owner: string, ownerStack: string[]}} BlockedThread
+ *   since: string, blockedNanos: number, stack: string[], owner: string, ownerStack: string[]}} BlockedThread
  */
 
 /** @typedef {Figures & {nanosPerSecond: number}} Rate */

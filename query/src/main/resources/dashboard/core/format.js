@@ -4,17 +4,19 @@ import { ApiError } from "./api.js";
 export const NANOS_PER_MILLI = 1e6;
 const NONE = "–";
 
-/** @type {[number, string][]} */
+/** @typedef {[size: number, name: string, usedFrom?: number]} Unit */
+
+/** @type {Unit[]} 90 s reads better than 1.5 min. */
 const TIME_UNITS = [
-  [86_400e9, "d"],
-  [3600e9, "h"],
-  [60e9, "min"],
+  [86_400e9, "d", 5],
+  [3600e9, "h", 5],
+  [60e9, "min", 5],
   [1e9, "s"],
   [1e6, "ms"],
   [1e3, "µs"],
   [1, "ns"],
 ];
-/** @type {[number, string][]} */
+/** @type {Unit[]} */
 const BYTE_UNITS = [
   [2 ** 40, "TiB"],
   [2 ** 30, "GiB"],
@@ -26,13 +28,14 @@ const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 /**
  * @param {number | undefined} value
- * @param {[number, string][]} units the largest first
+ * @param {Unit[]} units the largest first
  */
 function scaled(value, units) {
   if (value === undefined) return NONE;
   if (value === 0) return "0";
   const [size, unit] =
-    units.find(([size]) => Math.abs(value) >= 0.9995 * size) ?? units[units.length - 1];
+    units.find(([size, , usedFrom = 1]) => Math.abs(value) >= 0.9995 * usedFrom * size) ??
+    units[units.length - 1];
   return `${Number((value / size).toPrecision(3))}\u00a0${unit}`;
 }
 
@@ -68,14 +71,22 @@ export function millis(iso) {
 /** @param {number} epochMillis */
 export const iso = (epochMillis) => new Date(epochMillis).toISOString();
 
+const clockTime = d3.timeFormat("%H:%M:%S");
+const dateAndTime = d3.timeFormat("%-d %b %Y, %H:%M:%S");
+
+/**
+ * @param {Date} one
+ * @param {Date} other
+ */
+const isSameDay = (one, other) => one.toDateString() === other.toDateString();
+
 /**
  * Without the date if that is today's.
  * @param {string | number} time ISO 8601, or epoch milliseconds
  */
 export function moment(time) {
   const date = new Date(time);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return d3.timeFormat(isToday ? "%H:%M:%S" : "%-d %b %Y, %H:%M:%S")(date);
+  return isSameDay(date, new Date()) ? clockTime(date) : dateAndTime(date);
 }
 
 /**
@@ -83,24 +94,9 @@ export function moment(time) {
  * @param {string | number} to
  */
 export function period(from, to) {
-  const sameDay = new Date(from).toDateString() === new Date(to).toDateString();
-  return `${moment(from)} – ${sameDay ? d3.timeFormat("%H:%M:%S")(new Date(to)) : moment(to)}`;
-}
-
-/**
- * A time on an axis, as exact as the distance between ticks needs.
- * @param {number} epochMillis
- * @param {number} stepMillis
- */
-export function tick(epochMillis, stepMillis) {
-  const date = new Date(Math.floor(epochMillis));
-  if (stepMillis >= 28 * 86_400_000) return d3.timeFormat("%b %Y")(date);
-  if (stepMillis >= 23 * 3_600_000) return d3.timeFormat("%-d %b")(date);
-  if (stepMillis >= 60_000) return d3.timeFormat("%H:%M")(date);
-  if (stepMillis >= 1000) return d3.timeFormat("%H:%M:%S")(date);
-  const digits = Math.min(6, Math.ceil(3 - Math.log10(stepMillis) - 0.01));
-  const seconds = ((epochMillis % 60_000) / 1000).toFixed(digits).padStart(digits + 3, "0");
-  return d3.timeFormat(digits > 3 ? "%M:" : "%H:%M:")(date) + seconds;
+  const [start, end] = [new Date(from), new Date(to)];
+  if (!isSameDay(start, end)) return `${dateAndTime(start)} – ${dateAndTime(end)}`;
+  return clockTime(start) === clockTime(end) ? moment(from) : `${moment(from)} – ${clockTime(end)}`;
 }
 
 /**

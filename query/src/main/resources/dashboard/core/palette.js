@@ -40,10 +40,11 @@ export const CAUSES = /** @type {const} */ ([
 const KIND_COLOURS = {
   MONITOR_ENTER: COLOURS.lock,
   NATIVE_LOCK: COLOURS.lock,
+  STILL_BLOCKED: "#e5484d",
   MONITOR_WAIT: COLOURS.idle,
   PARK: COLOURS.park,
   PINNED: COLOURS.stall,
-  GC_CYCLE: COLOURS.gc,
+  GC_CYCLE: "#7d8fc4",
   GC_PAUSE: COLOURS.gc,
   GC_PHASE: COLOURS.gc,
   GC_STALL: COLOURS.stall,

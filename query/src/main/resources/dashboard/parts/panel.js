@@ -23,7 +23,7 @@ function isInUse(element) {
   const selection = getSelection();
   return (
     element.matches(":active") ||
-    element.querySelector("select:focus, dialog[open]") !== null ||
+    element.querySelector(":is(select:open, dialog[open])") !== null ||
     (selection?.isCollapsed === false && element.contains(selection.anchorNode))
   );
 }

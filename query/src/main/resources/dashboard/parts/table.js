@@ -50,7 +50,7 @@ export function table(columns, rows, sorting) {
       },
       sort && sorting
         ? h("button", { click: () => change({ [`${sorting.id}.sort`]: sort }) }, title)
-        : title,
+        : h("span", "", title),
     );
   });
   const lines = rows.map((row) =>

@@ -13,7 +13,7 @@ export const allocationPanels = () => [
     {
       title: "Allocations",
       hint: "As far as the trace records them: many tracers only sample.",
-      empty: "These sources recorded no allocations.",
+      empty: "Holdup has read no allocation events from these sources. Heap sizes are under GC.",
     },
     {
       id: "allocated",

@@ -1,5 +1,6 @@
 /** What is compared. A side's choices are in the address under the names that the API has for them. */
 import { change, filters, option } from "../core/address.js";
+import { WINDOW_MILLIS } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { counted, duration, iso } from "../core/format.js";
 import { select } from "../parts/controls.js";
@@ -15,7 +16,6 @@ const SIDES = /** @type {const} */ (["baseline", "candidate"]);
 const NAMES = SIDES.flatMap((side) =>
   ["label", "source", "from", "to"].map((name) => `${side}.${name}`),
 );
-const WINDOW_MILLIS = 10_000;
 
 /**
  * What the user chose. Until then: the two highest versions, two recordings, or two halves of the time.

@@ -34,8 +34,8 @@ export const compilerPanels = () => [
     nameColumn("caller", "Into", "name minor"),
     textColumn("message", "Reason", "name"),
   ]),
-  counts("Deoptimizations", "deoptimizations", { by: "method,reason,action" }, [
-    nameColumn("method", "Method"),
+  counts("Deoptimizations", "deoptimizations", { by: "site,reason,action" }, [
+    nameColumn("site", "Site"),
     textColumn("reason", "Reason"),
     textColumn("action", "Action", "minor"),
   ]),
@@ -135,6 +135,7 @@ function codeCacheOverTime() {
         limit: SERIES.length,
       }),
     (sums) =>
+      sums.rows.some((row) => (row.points?.length ?? 0) > 1) &&
       stepChart(
         sums,
         sums.rows.map((row, index) => ({ row, label: row.key.heap, colour: SERIES[index] })),

@@ -83,7 +83,13 @@ function flames(title, dimension, colour) {
         rows.length > 0 &&
         (Object.keys(stacks).length > 0
           ? draw(weighted)
-          : h("p", "empty", "The trace has no such stacks for these waits."))
+          : h(
+              "p",
+              "empty",
+              dimension === "ownerStack"
+                ? "The trace has no stacks of the holders. For a running JVM, holdup watch samples them."
+                : "The trace has no stacks for these waits.",
+            ))
       );
     },
   );
@@ -112,7 +118,7 @@ function overTime() {
     stepChart(
       sums,
       sums.rows.map((row) => ({ label: "Time waited", colour: COLOURS.lock, row })),
-      { label: "Time waited over time", figure: "totalNanos", format: duration, stacked: true },
+      { label: "Time waited", figure: "totalNanos", format: duration, stacked: true },
     ),
   );
 }

@@ -149,7 +149,7 @@ function heap() {
         sums.rows.map((row, index) => ({
           row,
           colour: SERIES[index],
-          label: `${Object.keys(names).length > 1 ? `${names[row.key.source]}: ` : ""}${row.key.space} ${row.key.measure.replace("Bytes", "")}`,
+          label: `${Object.keys(names).length > 1 ? `${names[row.key.source]}: ` : ""}${row.key.space || "heap"} ${row.key.measure.replace("Bytes", "")}`,
         })),
         { label: "Heap size over time", figure: "max", format: bytes },
       ),

@@ -1,5 +1,6 @@
 import { deadlockGraph } from "../charts/deadlock-graph.js";
 import { timeline } from "../charts/timeline.js";
+import { loadSpans } from "../charts/tracks.js";
 import { linkTo, option } from "../core/address.js";
 import { h } from "../core/dom.js";
 import { NANOS_PER_MILLI, duration, iso, millis, moment, whole, words } from "../core/format.js";
@@ -10,7 +11,7 @@ import { stack } from "../parts/stack.js";
 import { rowsWanted, showMore } from "../parts/table.js";
 
 /** @import { Round } from "../core/api.js" */
-/** @import { Alert, Paged, Timeline } from "../core/documents.js" */
+/** @import { Alert, Paged, Summary, Timeline } from "../core/documents.js" */
 /** @import { Child } from "../core/dom.js" */
 
 const LOCK_RULES = [
@@ -52,14 +53,19 @@ export const incidentPanels = () => [
 ];
 
 /**
- * The worst breach, with as much again on either side.
+ * The worst breach, with as much again on either side, as far as the source reaches.
  * @param {Alert} alert
+ * @param {Summary} source
  * @returns {[number, number]}
  */
-function around({ worstEndAt, worstNanos }) {
+function around({ worstEndAt, worstNanos }, { from = worstEndAt, to = worstEndAt }) {
   const end = millis(worstEndAt);
   const length = worstNanos / NANOS_PER_MILLI || 1000;
-  return [end - 2 * length, end + length];
+  const margin = length / 20;
+  return [
+    Math.max(end - 2 * length, Math.min(millis(from), end - length) - margin),
+    Math.min(end + length, Math.max(millis(to), end) + margin),
+  ];
 }
 
 /** @param {Alert} alert */
@@ -102,6 +108,7 @@ function headline(alert) {
     h(
       "div",
       "controls",
+      h("span", "muted", "See also"),
       LOCK_RULES.includes(alert.rule) && link("contention", "Contention"),
       (PAUSE_RULES.includes(alert.rule) || alert.explanation !== "") && link("gc", "GC"),
       alert.rule === "code_cache_full" && link("compiler", "Compiler"),
@@ -178,16 +185,16 @@ function surroundings() {
   return panel(
     {
       title: "Around the worst moment",
-      hint: "The slowest finished spans and pauses of this source.",
+      hint: "The slowest spans and pauses of this source.",
     },
     given(async (round, alert) => {
-      const focus = around(alert);
-      /** @type {Timeline} */
-      const data = await round.unfiltered("timeline", {
-        source: alert.source,
+      const scope = { source: alert.source, label: undefined };
+      const focus = around(alert, await round.unfiltered("overview", scope));
+      const data = await loadSpans(round, {
+        ...scope,
         from: iso(focus[0]),
         to: iso(focus[1] + 1),
-        limit: 300,
+        limit: 1000,
       });
       const inFocus = (/** @type {Timeline["pauses"]} */ spans) =>
         spans.filter(

@@ -1,7 +1,7 @@
 import { stepChart } from "../charts/time-chart.js";
 import { linkTo } from "../core/address.js";
 import { h } from "../core/dom.js";
-import { counted, duration, percent, whole } from "../core/format.js";
+import { duration, percent, whole } from "../core/format.js";
 import { CAUSES, COLOURS } from "../core/palette.js";
 import { incidentList } from "../parts/incident-list.js";
 import { codeName, meter, tiles } from "../parts/marks.js";
@@ -16,6 +16,7 @@ import { linkToContention } from "./contention-focus.js";
 const ROWS = 6;
 const MAX_ROWS = 400;
 const HOLDERS_SHOWN = 2;
+const MIN_SHARE = 0.01;
 
 /** @param {Round} round */
 const loadLostTime = (round) => round.sums("lost-time", { step: "auto" });
@@ -36,14 +37,15 @@ function totals() {
       Promise.all([
         loadLostTime(round),
         /** @type {Promise<Paged<never>>} */ (round.get("alerts", { state: "firing", limit: 0 })),
-        loadCauses(round),
+        /** @type {Promise<Paged<never>>} */ (round.get("alerts", { limit: 0 })),
       ]),
-    ([lost, firing, causes]) =>
+    ([lost, firing, all]) =>
       tiles([
         {
-          label: "Firing now",
-          value: whole(firing.totalRows),
-          note: `${counted(causes.totalRows, "cause")} in this range`,
+          label: "Incidents",
+          value: firing.totalRows > 0 ? `${whole(firing.totalRows)} firing` : whole(all.totalRows),
+          note:
+            firing.totalRows > 0 ? `of ${whole(all.totalRows)} in this range` : "none firing now",
           tone: firing.totalRows > 0 ? "critical" : "",
           href: linkTo("incidents"),
         },
@@ -52,12 +54,12 @@ function totals() {
           const share = nanos / 1e9 / (lost.sourceSeconds || 1);
           const isLocks = cause === "locks";
           const note = isLocks
-            ? `${d3.format(".2~r")(share)} threads blocked on average`
+            ? `${d3.format(".2~r")(share)} threads on average`
             : `${percent(share)} of the time`;
           return cause === "gcStalls" && nanos === 0
             ? []
             : {
-                label,
+                label: `Lost to ${label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}`,
                 colour,
                 value: duration(nanos),
                 note,
@@ -119,6 +121,10 @@ function locks() {
       const holders = (lock) => {
         const top = shares.rows
           .filter(({ key }) => key.lockClass === lock.key.lockClass && key.site === lock.key.site)
+          .filter(
+            ({ totalNanos = 0 }, rank) =>
+              rank === 0 || totalNanos >= MIN_SHARE * (lock.totalNanos ?? 0),
+          )
           .slice(0, HOLDERS_SHOWN)
           .map(({ key, totalNanos = 0 }) =>
             h(

@@ -69,7 +69,12 @@ function source(
             [
               { title: "Counter", cell: (counter) => h("code", "", counter.name) },
               { title: "Count", style: "number", cell: (counter) => whole(counter.count) },
-              { title: "Meaning", style: "prose", cell: (counter) => counter.meaning },
+              {
+                title: "Meaning",
+                style: "prose",
+                cell: (counter) =>
+                  counter.meaning || "Counted by the reader: see its page under docs/formats.",
+              },
             ],
             raised,
           )

@@ -1,8 +1,8 @@
-import { change, option } from "../core/address.js";
-import { duration, whole, words } from "../core/format.js";
+import { option } from "../core/address.js";
+import { duration, whole } from "../core/format.js";
 import { colourOf } from "../core/palette.js";
-import { select } from "../parts/controls.js";
-import { h } from "../core/dom.js";
+import { switcher } from "../parts/controls.js";
+
 import { codeName, meter } from "../parts/marks.js";
 import { panel } from "../parts/panel.js";
 import { KIND_COLUMN, MEASURES, nameColumn, sumsTable } from "../parts/sums-table.js";
@@ -14,19 +14,29 @@ import { orderWanted, rowsWanted, showMore, table } from "../parts/table.js";
 const MAX_WORK_FUNCTIONS = 1000;
 /** Mostly idleness, which would crowd out everything else. */
 const WAITS = ["PARK", "MONITOR_WAIT"];
+/** @type {[kinds: string, text: string][]} */
+const FAMILIES = [
+  ["", "All but waits"],
+  ["CALL", "Calls"],
+  ["MONITOR_ENTER,NATIVE_LOCK,PINNED", "Locks"],
+  [WAITS.join(), "Waits"],
+  ["GC_CYCLE,GC_PAUSE,GC_PHASE,GC_STALL,SAFEPOINT", "GC"],
+  ["COMPILATION,COMPILER_PHASE,CODE_SWEEP", "Compiler"],
+  ["WORK_DELAY,WORK_RUN", "Work"],
+];
 
 export const spansPanels = () => [
-  kinds(),
   sumsTable(
     {
       title: "Spans",
       hint: "Self is the time outside nested spans.",
       empty: "No finished spans of this kind.",
+      tools: () => switcher("kind", FAMILIES),
     },
     {
       id: "spans",
       path: "spans",
-      query: () => (option("kind") ? { kind: option("kind") } : { "kind!": WAITS }),
+      query: () => (option("kind") ? { kind: option("kind")?.split(",") } : { "kind!": WAITS }),
       keys: [nameColumn("name", "Name"), KIND_COLUMN],
       measures: [
         MEASURES.total,
@@ -41,30 +51,6 @@ export const spansPanels = () => [
   ),
   workqueues(),
 ];
-
-function kinds() {
-  return panel(
-    {},
-    (round) => round.sums("spans", { by: "kind", sort: "key" }),
-    ({ rows }) =>
-      h(
-        "div",
-        "controls",
-        select(
-          "Kind of span",
-          [
-            { value: "", text: "All kinds but parks and Object.wait" },
-            ...rows.map(({ key, count }) => ({
-              value: key.kind,
-              text: `${words(key.kind)} (${whole(count)})`,
-            })),
-          ],
-          option("kind") ?? "",
-          (kind) => change({ kind: kind || undefined }),
-        ),
-      ),
-  );
-}
 
 /** @typedef {{name: string, WORK_DELAY?: Row, WORK_RUN?: Row}} Work */
 

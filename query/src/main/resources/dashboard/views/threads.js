@@ -1,4 +1,5 @@
 import { timeline } from "../charts/timeline.js";
+import { loadSpans } from "../charts/tracks.js";
 import { h } from "../core/dom.js";
 import { duration } from "../core/format.js";
 import { COLOURS } from "../core/palette.js";
@@ -10,7 +11,7 @@ import { TIMINGS, nameColumn, sumsTable, textColumn } from "../parts/sums-table.
 import { rowsWanted, showMore, table } from "../parts/table.js";
 
 /** @import { Round } from "../core/api.js" */
-/** @import { BlockedThread, Paged, Source, Timeline } from "../core/documents.js" */
+/** @import { BlockedThread, Paged, Source } from "../core/documents.js" */
 
 const MAX_THREADS = 400;
 const MAX_SPANS = 1500;
@@ -51,12 +52,7 @@ async function loadTimeline(round) {
     totalRows,
   } = await round.get("sources", { limit: 1 });
   if (!source) return null;
-  /** @type {Timeline} */
-  const data = await round.get("timeline", {
-    source: source.id,
-    idle: isOn("idle"),
-    limit: MAX_SPANS,
-  });
+  const data = await loadSpans(round, { source: source.id, idle: isOn("idle"), limit: MAX_SPANS });
   return { id: source.id, name: source.name, isOneOfMany: totalRows > 1, data };
 }
 
@@ -65,7 +61,7 @@ function slowest() {
   return panel(
     {
       title: "Slowest spans and waits",
-      hint: "Drag to pan; Ctrl and the wheel, or W and S, to zoom. Select a span for its stack.",
+      hint: "The three longest of each name in each stretch of time. Drag to pan; zoom with Ctrl and the wheel, or W and S.",
       empty: "No finished spans in this range.",
       tools: () => toggle("idle", "Show idle waits"),
     },
