@@ -26,13 +26,17 @@ public record Range(long fromNanos, long toNanos) {
   /**
    * The range that is used for these ends, either of which may be open. It is widened to whole
    * nodes, which are few to read.
+   *
+   * @param presumedTo where an open end is taken to be; null if that is not known
    */
-  public static Range snapped(@Nullable Instant from, @Nullable Instant to, Instant now) {
+  public static Range snapped(
+      @Nullable Instant from, @Nullable Instant to, @Nullable Instant presumedTo) {
     if (from != null && to != null && !from.isBefore(to)) {
       throw QueryException.badRequest("'from' must be before 'to'");
     }
+    Instant end = to == null ? presumedTo : to;
     long unitNanos =
-        levelWithin(from == null ? 0 : (nanos(to == null ? now : to) - nanos(from)) / MIN_NODES)
+        levelWithin(from == null || end == null ? 0 : (nanos(end) - nanos(from)) / MIN_NODES)
             .nanos();
     return new Range(
         from == null ? ALL.fromNanos : Math.floorDiv(nanos(from), unitNanos) * unitNanos,

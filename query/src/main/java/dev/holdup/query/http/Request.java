@@ -110,7 +110,11 @@ final class Request {
   }
 
   Range range(String prefix) {
-    return Range.snapped(time(own(prefix, "from")), time(own(prefix, "to")), now);
+    // A fixed start may lie in a short recording of years ago, so its age says nothing of the
+    // length.
+    boolean startsAgo = text(own(prefix, "from")).orElse("").startsWith("-");
+    return Range.snapped(
+        time(own(prefix, "from")), time(own(prefix, "to")), startsAgo ? now : null);
   }
 
   private String own(String prefix, String name) {

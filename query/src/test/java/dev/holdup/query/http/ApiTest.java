@@ -85,6 +85,14 @@ class ApiTest {
   }
 
   @Test
+  void anOpenRangeThatStartsWithinAnOldRecordingIsNotWidenedToDays() {
+    JsonNode sums = client.api("contention?source=new-1&from=2026-03-01T12:01:01Z");
+
+    assertThat(sums.get("from").asText()).isEqualTo("2026-03-01T12:01:00Z");
+    assertThat(sums.at("/all/totalNanos").asLong()).isEqualTo(1_000_000_000);
+  }
+
+  @Test
   void trendsHaveAPointForEachStepWithData() {
     assertThat(
             lines(
