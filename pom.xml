@@ -34,6 +34,7 @@
     <avro.version>1.12.2</avro.version>
     <holdup.traces>${maven.multiModuleProjectDirectory}/../shared/traces</holdup.traces>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:EnumOrdinal:OFF -Xep:StringSplitter:OFF -Xep:MissingSummary:OFF</errorprone.flags>
+    <playwright.version>1.64.0</playwright.version>
   </properties>
 
   <dependencyManagement>

@@ -27,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -35,6 +36,11 @@ import java.util.stream.IntStream;
  * number of span names of each of those.
  */
 public final class QueryBenchmark {
+  /** The parameters that select each of the two. */
+  public static final String ONE_DAY = "source=day&from=-24h";
+
+  public static final String WHOLE_FLEET = "label=service=shop&from=-1h";
+
   private static final int FLEET = 1_000;
   private static final int DAY_NAMES = 100;
   private static final int DEFAULT_FLEET_NAMES = 20;
@@ -77,6 +83,16 @@ public final class QueryBenchmark {
   }
 
   public static void main(String[] args) throws IOException {
+    start(args, QueryBenchmark::measureQueries);
+  }
+
+  /** Makes another measurement of the pipeline at this address, under the same load, and exits. */
+  public static void underLoad(String[] args, Consumer<URI> measurement) throws IOException {
+    start(args, benchmark -> measurement.accept(benchmark.url));
+  }
+
+  private static void start(String[] args, Consumer<QueryBenchmark> measurement)
+      throws IOException {
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
     // The broker's threads would keep the process alive after a failure.
     Thread.currentThread()
@@ -100,12 +116,12 @@ public final class QueryBenchmark {
               instance.url(),
               lifetime.own(new Publisher(cluster)),
               args.length > 0 ? Integer.parseInt(args[0]) : DEFAULT_FLEET_NAMES)
-          .run();
+          .run(measurement);
     }
     System.exit(0);
   }
 
-  private void run() {
+  private void run(Consumer<QueryBenchmark> measurement) {
     long nowNanos = nowNanos();
     history(day, nowNanos, Level.DAY, Level.WINDOW, 1);
     fleet.forEach(
@@ -117,8 +133,7 @@ public final class QueryBenchmark {
     ScheduledExecutorService ingest = Executors.newSingleThreadScheduledExecutor();
     Future<?> ticking =
         ingest.scheduleAtFixedRate(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
-    measure("One source over a day (target: p99 100 ms)", "source=day&from=-24h");
-    measure("1,000 sources over an hour (target: 1 s)", "label=service=shop&from=-1h");
+    measurement.accept(this);
     if (!ticking.cancel(false)) {
       throw new IllegalStateException("the ingest stopped early");
     }
@@ -131,6 +146,11 @@ public final class QueryBenchmark {
     if (stored != calls()) {
       throw new IllegalStateException("sent " + calls() + " calls, but the API counts " + stored);
     }
+  }
+
+  private void measureQueries() {
+    measure("One source over a day (target: p99 100 ms)", ONE_DAY);
+    measure("1,000 sources over an hour (target: 1 s)", WHOLE_FLEET);
   }
 
   private static void history(

@@ -1,0 +1,121 @@
+package dev.holdup.it.dashboard;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.AriaRole;
+import dev.holdup.it.Api;
+import dev.holdup.it.Pipeline;
+import dev.holdup.query.http.HttpSettings;
+import dev.holdup.query.http.QueryServer;
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class StatesTest extends BrowserTest {
+  @BeforeEach
+  void publish() {
+    Scenes.publishOnce();
+  }
+
+  @Test
+  void filtersThatMatchNothingCanBeCleared() {
+    open("overview?source=till-1&from=-5m");
+    assertThat(page.locator("main")).containsText("Nothing matches");
+
+    named(AriaRole.LINK, "Clear the filters").click();
+
+    assertThat(panel("Sources by time lost").locator("tbody tr").first()).isVisible();
+  }
+
+  @Test
+  void aLinkToAnIncidentThatIsGoneSaysSo() {
+    open("incident?source=till-1&id=gone");
+
+    assertThat(page.getByRole(AriaRole.ALERT)).containsText("incident 'gone'");
+    expectError("404");
+  }
+
+  @Test
+  void aServerThatStopsLeavesTheLastAnswersUnderAWarningUntilItIsBack() throws IOException {
+    int port;
+    try (QueryServer server = serve(0, "")) {
+      port = server.url().getPort();
+      open(server.url(), "overview?source=till-2");
+    }
+    Locator notices = page.locator("#notices");
+    assertThat(notices).containsText("cannot be reached");
+    assertThat(panel("Costliest locks")).containsText("till.Ledger");
+
+    QueryServer restarted = serve(port, "");
+    try {
+      assertThat(notices).isEmpty();
+      page.navigate("about:blank");
+    } finally {
+      restarted.close();
+    }
+    expectError("net::ERR_");
+  }
+
+  /** The answers are altered on their way, since the shared pipeline has one instance to lose. */
+  @Test
+  void aPartialAnswerIsFlaggedAndAFailedOneSpoilsOnlyItsPanel() {
+    page.route(
+        "**/api/v1/alert-groups*",
+        route -> {
+          ObjectNode answer = (ObjectNode) Api.parse(route.fetch().text());
+          answer.putArray("missingPartitions").add(3).add(7);
+          answer.putArray("stalePartitions").add(1);
+          route.fulfill(new Route.FulfillOptions().setBody(answer.toString()));
+        });
+    page.route(
+        "**/api/v1/contention*",
+        route ->
+            route.fulfill(
+                new Route.FulfillOptions()
+                    .setStatus(503)
+                    .setBody("{\"error\": \"too many queries are running\"}")));
+
+    open("overview?source=till-2");
+
+    assertThat(page.locator("#notices p"))
+        .containsText(
+            new String[] {
+              "no instance answered for partitions 3, 7", "A standby answered for partition 1"
+            });
+    assertThat(panel("Costliest locks").getByRole(AriaRole.ALERT)).containsText("too many queries");
+    assertThat(panel("Incidents")).containsText("exporter held it");
+    expectError("503");
+  }
+
+  @Test
+  void theTokenLeadsOnToThePageThatWasAskedFor() throws IOException {
+    try (QueryServer server = serve(0, "sesame")) {
+      open(server.url(), "contention?source=till-2");
+      signIn("wrong");
+      assertThat(page.getByRole(AriaRole.ALERT)).hasText("That token is not accepted.");
+
+      signIn("sesame");
+      assertThat(page.locator(".tree")).containsText("till.Ledger");
+      page.reload();
+      assertThat(page.locator(".tree")).containsText("till.Ledger");
+
+      button("Sign out").click();
+      assertThat(button("Sign in")).isVisible();
+      assertThat(page.locator("main")).not().containsText("till.Ledger");
+    }
+    expectError("401");
+  }
+
+  private void signIn(String token) {
+    page.getByLabel("Token").fill(token);
+    page.keyboard().press("Enter");
+  }
+
+  private static QueryServer serve(int port, String token) throws IOException {
+    return QueryServer.start(
+        Pipeline.shared().instance().job(), new HttpSettings("127.0.0.1", port, token, null));
+  }
+}
