@@ -1,5 +1,7 @@
 package dev.holdup.benchmarks.dashboard;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
@@ -107,10 +109,10 @@ public final class DashboardBenchmark {
   private double millisToDraw(String address) {
     // By way of another page, so that nothing of the view is on the screen yet.
     page.evaluate(MILLIS_TO_DRAW, "#/none");
-    double millis = ((Number) page.evaluate(MILLIS_TO_DRAW, "#/" + address)).doubleValue();
+    Number millis = (Number) requireNonNull(page.evaluate(MILLIS_TO_DRAW, "#/" + address));
     if (page.locator(".notice.critical:visible, .notice.warning, .state").count() > 0) {
       throw new IllegalStateException(address + " was not drawn: " + page.innerText("body"));
     }
-    return millis;
+    return millis.doubleValue();
   }
 }
