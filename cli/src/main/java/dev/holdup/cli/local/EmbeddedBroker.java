@@ -47,6 +47,9 @@ public final class EmbeddedBroker implements Closeable {
 
       # Only closed segments are compacted or deleted, and the open ones are scanned after a crash.
       log.segment.bytes=67108864
+      offsets.topic.segment.bytes=4194304
+      transaction.state.log.segment.bytes=4194304
+      log.retention.check.interval.ms=30000
 
       # Start-up takes a few heartbeats.
       broker.heartbeat.interval.ms=300

@@ -100,7 +100,11 @@ public final class HoldupJob implements Closeable {
     // Most writes replace a value, and compaction leaves the active segment alone: small ones keep
     // a restore short.
     Map<String, String> changelog =
-        Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20));
+        Map.of(
+            TopicConfig.SEGMENT_BYTES_CONFIG,
+            Integer.toString(64 << 20),
+            TopicConfig.SEGMENT_MS_CONFIG,
+            TopicSetup.segmentMillis(settings));
     Topology topology =
         new Topology()
             .addSource(

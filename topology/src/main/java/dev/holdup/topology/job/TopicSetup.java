@@ -24,6 +24,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 /** Creates the topics that are missing, and checks those that are there. */
 public final class TopicSetup {
   private static final int CONNECT_TIMEOUT_MILLIS = 20_000;
+  private static final long MIN_SEGMENT_MILLIS = 30_000;
 
   private TopicSetup() {}
 
@@ -90,17 +91,28 @@ public final class TopicSetup {
     return counts.isEmpty() ? whenNone : Collections.max(counts.values());
   }
 
+  /** Kafka deletes and compacts only closed segments, and by default closes one after a week. */
+  static String segmentMillis(JobSettings settings) {
+    return Long.toString(Math.max(MIN_SEGMENT_MILLIS, settings.retention().toMillis() / 4));
+  }
+
   private static Stream<NewTopic> wanted(Topics topics, JobSettings settings, int partitions) {
     Map<String, String> expiring =
         Map.of(
             TopicConfig.RETENTION_MS_CONFIG,
             Long.toString(settings.retention().toMillis()),
+            TopicConfig.SEGMENT_MS_CONFIG,
+            segmentMillis(settings),
             // Silence and retention go by the time of publishing, which must not depend on a
             // producer's clock.
             TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
             "LogAppendTime");
     Map<String, String> compacted =
-        Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
+        Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG,
+            TopicConfig.CLEANUP_POLICY_COMPACT,
+            TopicConfig.SEGMENT_MS_CONFIG,
+            segmentMillis(settings));
     Stream<String> names =
         Stream.concat(
             topics.inputs().stream(), Stream.of(Topics.Output.values()).map(topics::output));
