@@ -31,6 +31,11 @@ public record Shape(
           new Shape("100000-names", 20, 100_000, 3, FULL, 100_000, 16),
           new Shape("deep-stacks", 20, 100_000, 3, FULL, 200, 128));
 
+  /** Like "dense", for sources that keep up with the clock. */
+  public static Shape live(int sources, int eventsPerSecondEach) {
+    return new Shape("live", sources, eventsPerSecondEach * 10, 1, FULL, 200, 16);
+  }
+
   public long events() {
     return (long) sources * eventsPerWindow * windows;
   }

@@ -1,6 +1,7 @@
 package dev.holdup.benchmarks.watch;
 
-import dev.holdup.cli.local.Ports;
+import dev.holdup.benchmarks.common.Child;
+import dev.holdup.benchmarks.common.Pipeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,55 +44,39 @@ public final class WatchBenchmark {
   private record Rates(
       double operations, double targetOtherCpu, double watcherCpu, double pipelineCpu) {}
 
-  private final String launcher = System.getProperty("launcher", "./holdup");
-  private final String kafkaPort = String.valueOf(Ports.free());
-  private final String registryPort = String.valueOf(Ports.free());
+  private final Pipeline up;
 
-  private WatchBenchmark() {}
+  private WatchBenchmark(Pipeline up) {
+    this.up = up;
+  }
 
   public static void main(String[] names) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("holdup-watch");
-    try {
-      new WatchBenchmark().run(names.length == 0 ? ALL : List.of(names), folder);
+    try (Pipeline up = new Pipeline(folder, "")) {
+      new WatchBenchmark(up).run(names.length == 0 ? ALL : List.of(names));
     } finally {
       PathUtils.deleteDirectory(folder);
     }
   }
 
-  private void run(List<String> names, Path folder) throws IOException, InterruptedException {
-    try (Child pipeline =
-        Child.start(
-            List.of(
-                launcher,
-                "up",
-                "--data",
-                folder.toString(),
-                "--port",
-                String.valueOf(Ports.free())),
-            "--kafka-port",
-            kafkaPort,
-            "--registry-port",
-            registryPort)) {
-      pipeline.awaitLine("is ready");
-      pipeline.discardOutput();
-      if (names.contains("delays")) {
-        measureDelays();
-      }
-      System.out.printf(
-          "%-12s %11s %12s %12s %13s %12s%n",
-          "workload", "throughput", "CPU: target", "watcher", "pipeline", "watcher RSS");
-      for (String name : names) {
-        if (!name.equals("delays")) {
-          measureOverhead(name, pipeline);
-        }
+  private void run(List<String> names) throws IOException, InterruptedException {
+    if (names.contains("delays")) {
+      measureDelays();
+    }
+    System.out.printf(
+        "%-12s %11s %12s %12s %13s %12s%n",
+        "workload", "throughput", "CPU: target", "watcher", "pipeline", "watcher RSS");
+    for (String name : names) {
+      if (!name.equals("delays")) {
+        measureOverhead(name, up.child());
       }
     }
   }
 
   private void measureDelays() throws IOException, InterruptedException {
     try (Child target = startWorkload("quiet");
-        Child alerts = holdup("alerts", "--json");
-        Child watcher = holdup("watch", String.valueOf(target.process().pid()))) {
+        Child alerts = Child.start(up.client("alerts", "--json"));
+        Child watcher = Child.start(up.client("watch", String.valueOf(target.process().pid())))) {
       watcher.awaitLine("Watching");
       alerts.awaitLine("Waiting for alerts");
       Thread.sleep(2000);
@@ -121,7 +106,8 @@ public final class WatchBenchmark {
       Rates before = measure(target, null, pipeline, MILLIS / 2);
       Rates watched;
       long residentMebibytes;
-      try (Child watcher = holdup("watch", String.valueOf(target.process().pid()))) {
+      try (Child watcher =
+          Child.start(up.client("watch", String.valueOf(target.process().pid())))) {
         watcher.awaitLine("Watching");
         Thread.sleep(MILLIS);
         watched = measure(target, watcher, pipeline, MILLIS);
@@ -180,14 +166,5 @@ public final class WatchBenchmark {
             parts[1]);
     target.ask("count");
     return target;
-  }
-
-  private Child holdup(String command, String argument) throws IOException {
-    return Child.start(
-        List.of(launcher, command, argument),
-        "--bootstrap",
-        "127.0.0.1:" + kafkaPort,
-        "--registry",
-        "http://127.0.0.1:" + registryPort);
   }
 }

@@ -1,4 +1,4 @@
-package dev.holdup.benchmarks.watch;
+package dev.holdup.benchmarks.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,23 +9,33 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A process that the benchmark talks to line by line. Its errors come with its output. */
-record Child(Process process) implements AutoCloseable {
-  static Child start(List<String> command, String... more) throws IOException {
-    Process process =
-        new ProcessBuilder(Stream.concat(command.stream(), Stream.of(more)).toList())
-            .redirectErrorStream(true)
-            .start();
+public record Child(Process process) implements AutoCloseable {
+  public static Child start(List<String> command, String... more) throws IOException {
+    return start(new ProcessBuilder(Stream.concat(command.stream(), Stream.of(more)).toList()));
+  }
+
+  /** The property {@code launcher} says where Holdup is. */
+  public static ProcessBuilder holdup(String jvmOptions, String... arguments) {
+    ProcessBuilder builder = new ProcessBuilder(System.getProperty("launcher", "./holdup"));
+    builder.command().addAll(List.of(arguments));
+    // JAVA_OPTS is meant for the benchmark's own JVM.
+    builder.environment().put("JAVA_OPTS", jvmOptions);
+    return builder;
+  }
+
+  public static Child start(ProcessBuilder builder) throws IOException {
+    Process process = builder.redirectErrorStream(true).start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
     return new Child(process);
   }
 
-  String ask(String line) throws IOException {
+  public String ask(String line) throws IOException {
     process.outputWriter(UTF_8).append(line).append('\n').flush();
     return awaitLine();
   }
 
   /** The next line that contains all of these. */
-  String awaitLine(String... parts) throws IOException {
+  public String awaitLine(String... parts) throws IOException {
     String previous = "";
     for (String line; (line = process.inputReader(UTF_8).readLine()) != null; previous = line) {
       if (Stream.of(parts).allMatch(line::contains)) {
@@ -36,21 +46,30 @@ record Child(Process process) implements AutoCloseable {
   }
 
   /** Keeps a full pipe from stopping the process. */
-  void discardOutput() {
+  public void discardOutput() {
     Thread reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(line -> {}));
     reader.setDaemon(true);
     reader.start();
   }
 
-  long cpuNanos() {
+  public long cpuNanos() {
     return process.info().totalCpuDuration().orElseThrow().toNanos();
   }
 
   /** Linux only. */
-  long peakResidentMebibytes() throws IOException {
+  public long peakResidentMebibytes() throws IOException {
+    return statusMebibytes("VmHWM:");
+  }
+
+  /** Linux only. */
+  public long residentMebibytes() throws IOException {
+    return statusMebibytes("VmRSS:");
+  }
+
+  private long statusMebibytes(String field) throws IOException {
     try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
       return status
-              .filter(line -> line.startsWith("VmHWM:"))
+              .filter(line -> line.startsWith(field))
               .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
               .sum()
           / 1024;
