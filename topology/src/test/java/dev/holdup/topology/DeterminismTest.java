@@ -138,7 +138,7 @@ class DeterminismTest {
     assertThat(results.iterator().next()).hasSize(3);
   }
 
-  private static Map<String, String> totals(Rig rig) {
+  static Map<String, String> totals(Rig rig) {
     Map<String, String> rows = new TreeMap<>();
     Digest digest = rig.totals();
     for (Table table : Table.values()) {
@@ -163,13 +163,13 @@ class DeterminismTest {
   }
 
   /** Only the number of records written may differ. */
-  private static List<Alert> incidents(Rig rig) {
+  static List<Alert> incidents(Rig rig) {
     return rig.view().incidents().stream()
         .map(alert -> Alert.newBuilder(alert).setRevision(0).build())
         .toList();
   }
 
-  private static List<TraceEvent> recording(Random random) {
+  static List<TraceEvent> recording(Random random) {
     List<TraceEvent> events = new ArrayList<>();
     double now = 0;
     while (now < END_MILLIS - 100_000) {

@@ -96,6 +96,8 @@ final class StreamsBaseline implements Contender {
                     "lz4",
                     StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG),
                     256 * 1024));
+    properties.put(StreamsConfig.RECEIVE_BUFFER_CONFIG, -1);
+    properties.put(StreamsConfig.SEND_BUFFER_CONFIG, -1);
     Stopwatch.arm()
         .forEach((name, value) -> properties.put(StreamsConfig.mainConsumerPrefix(name), value));
     try (KafkaStreams streams = new KafkaStreams(topology, new StreamsConfig(properties))) {

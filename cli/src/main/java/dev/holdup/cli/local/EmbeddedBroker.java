@@ -41,6 +41,8 @@ public final class EmbeddedBroker implements Closeable {
       group.coordinator.threads=1
       num.network.threads=2
       num.io.threads=2
+      socket.send.buffer.bytes=-1
+      socket.receive.buffer.bytes=-1
       background.threads=2
       log.cleaner.dedupe.buffer.size=8388608
       log.index.size.max.bytes=1048576

@@ -45,6 +45,10 @@ public final class Digest implements RowSink {
   }
 
   public Series series(Table table, SeriesKey key) {
+    return rowsOf(table).get(key, null);
+  }
+
+  private Rows rowsOf(Table table) {
     Rows rows = tables[table.ordinal()];
     if (rows == null) {
       rows =
@@ -53,7 +57,7 @@ public final class Digest implements RowSink {
               : new Rows(table, cap);
       tables[table.ordinal()] = rows;
     }
-    return rows.get(key);
+    return rows;
   }
 
   @Override
@@ -86,6 +90,24 @@ public final class Digest implements RowSink {
   public void merge(Digest other) {
     for (Table table : TABLES) {
       other.rows(table).forEach((key, row) -> series(table, key).merge(row));
+    }
+  }
+
+  /**
+   * Merges a digest that is not used again, and so takes over its rows where it can instead of
+   * copying them.
+   */
+  public void absorb(Digest other) {
+    for (Table table : TABLES) {
+      other
+          .rows(table)
+          .forEach(
+              (key, row) -> {
+                Series target = rowsOf(table).get(key, row);
+                if (target != row) {
+                  target.merge(row);
+                }
+              });
     }
   }
 

@@ -144,20 +144,9 @@ public final class Distribution {
     in.skipTo(in.position() + sketchBytes);
   }
 
-  /** So that a new sketch sizes its bins once, instead of at each new extreme. */
-  private void moveExtremesToFront() {
-    for (int i = 1; i < size; i++) {
-      long value = listed[i];
-      int front = value < listed[0] ? 0 : value > listed[1] ? 1 : i;
-      listed[i] = listed[front];
-      listed[front] = value;
-    }
-  }
-
   private DDSketch drainIntoSketch() {
     if (sketch == null) {
       sketch = new DDSketch(MAPPING, UnboundedSizeDenseStore::new);
-      moveExtremesToFront();
     }
     for (int i = 0; i < size; i++) {
       sketch.accept((double) listed[i]);

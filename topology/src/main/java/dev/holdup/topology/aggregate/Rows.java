@@ -23,16 +23,17 @@ class Rows {
     this.cap = cap;
   }
 
-  Series get(SeriesKey key) {
+  /** {@code spare}, if given, becomes the row when there is none yet. */
+  Series get(SeriesKey key, @Nullable Series spare) {
     Series found = series.get(key);
     if (found != null) {
       return found;
     }
-    return create(series.size() < cap ? key : other(key));
+    return create(series.size() < cap ? key : other(key), spare);
   }
 
-  final Series create(SeriesKey key) {
-    Series created = new Series(table);
+  final Series create(SeriesKey key, @Nullable Series spare) {
+    Series created = spare != null ? spare : new Series(table);
     return Objects.requireNonNullElse(series.putIfAbsent(key, created), created);
   }
 

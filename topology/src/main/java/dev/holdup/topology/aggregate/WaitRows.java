@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of WAIT or BLAME. Threads and stacks multiply, so a full table gives up detail step by
@@ -41,7 +42,7 @@ final class WaitRows extends Rows {
   }
 
   @Override
-  Series get(SeriesKey fullKey) {
+  Series get(SeriesKey fullKey, @Nullable Series spare) {
     SeriesKey key = reduce(fullKey);
     Series found = series.get(key);
     if (found != null) {
@@ -49,7 +50,7 @@ final class WaitRows extends Rows {
     }
     if (series.size() >= cap && step < LAST_STEP) {
       takeStep();
-      return get(fullKey);
+      return get(fullKey, spare);
     }
     SeriesKey lock = new SeriesKey(key.get(LOCK_CLASS), key.get(SITE));
     if (locks.size() < cap / 2) {
@@ -60,7 +61,7 @@ final class WaitRows extends Rows {
       values[SITE] = SeriesKey.OTHER;
       key = new SeriesKey(values);
     }
-    return create(key);
+    return create(key, spare);
   }
 
   private void takeStep() {

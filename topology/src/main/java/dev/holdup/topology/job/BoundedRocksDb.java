@@ -32,7 +32,8 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
         .setCacheIndexAndFilterBlocksWithHighPriority(true);
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(WRITE_BUFFERS);
-    options.setCompressionType(CompressionType.LZ4_COMPRESSION);
+    // Fresh files are soon merged again, so only the oldest are worth compressing.
+    options.setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
   }
 
   /** The cache outlives each store. */

@@ -156,7 +156,10 @@ public final class HoldupJob implements Closeable {
     own.put(StreamsConfig.RETRY_BACKOFF_MS_CONFIG, 20);
     // Waiting out a broker that is down is better than dying.
     own.put(StreamsConfig.TASK_TIMEOUT_MS_CONFIG, TimeUnit.HOURS.toMillis(1));
-    own.put(StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG), "lz4");
+    // The system sizes socket buffers. Kafka's 64 KiB would stall each fetch and send many times
+    // over.
+    own.put(StreamsConfig.RECEIVE_BUFFER_CONFIG, -1);
+    own.put(StreamsConfig.SEND_BUFFER_CONFIG, -1);
     own.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 256 * 1024);
     Map<String, Object> properties = cluster.clientProperties(own);
     properties.putAll(settings.streamsProperties());

@@ -42,7 +42,7 @@ public final class Partition {
   private static final int MAX_DEAD_LETTER_BYTES = 512 * 1024;
 
   /** One sweep stays far below the transaction timeout; the next goes on where it stopped. */
-  private static final int MAX_EXPIRED_PER_SWEEP = 20;
+  private static final int MAX_EXPIRED_PER_SWEEP = 100;
 
   private static final long DETAIL_EXPIRY_INTERVAL_MILLIS = 600_000;
 

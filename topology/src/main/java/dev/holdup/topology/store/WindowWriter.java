@@ -200,6 +200,7 @@ public final class WindowWriter {
   }
 
   private void seal(long window) {
+    boolean isNew = window > state.getLastWindow();
     Digest added = takeDelta(window);
     int entries = journalEntries.getOrDefault(window, 0);
     for (int entry = 0; entry < entries; entry++) {
@@ -209,7 +210,7 @@ public final class WindowWriter {
     }
     journalEntries.remove(window);
     byte[] key = digestKey(Level.WINDOW, window);
-    byte[] earlier = values.get(key);
+    byte[] earlier = isNew ? null : values.get(key);
     Digest whole = added;
     if (earlier != null) {
       whole = new Digest(Digest.WINDOW_ROWS);
@@ -247,7 +248,7 @@ public final class WindowWriter {
       Digest onHeap = justWritten.get(below.ordinal()).remove(child);
       byte[] stored = onHeap == null ? values.get(digestKey(below, child)) : null;
       if (onHeap != null) {
-        sum.merge(onHeap);
+        sum.absorb(onHeap);
       } else if (stored != null) {
         merge(stored, sum);
       }

@@ -1,5 +1,6 @@
 package dev.holdup.topology.waits;
 
+import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.holdup.avro.Outcome;
 import dev.holdup.avro.store.StoredParkHistory;
 import dev.holdup.avro.store.StoredParker;
@@ -19,6 +20,7 @@ import dev.holdup.topology.store.ValueReader;
 import dev.holdup.wire.AvroOutput;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +41,7 @@ final class ParkRules {
   private static final long NEVER = Long.MIN_VALUE;
 
   private final Findings findings;
-  private final Map<Long, StoredParker> parkers = new HashMap<>();
+  private final LongObjectHashMap<StoredParker> parkers = new LongObjectHashMap<>();
   private final Map<String, Distribution> histories = new HashMap<>();
 
   ParkRules(Findings findings, StoredWaits stored) {
@@ -210,7 +212,8 @@ final class ParkRules {
    * are forgotten only when room runs short, and then those that have been quiet for longest.
    */
   void save(StoredWaits stored) {
-    List<StoredParker> kept = new ArrayList<>(parkers.values());
+    List<StoredParker> kept =
+        new ArrayList<>(Arrays.asList(parkers.values().toArray(StoredParker.class)));
     if (kept.size() > MAX_THREADS / 2) {
       kept.sort(
           Comparator.comparing(StoredParker::getParked)

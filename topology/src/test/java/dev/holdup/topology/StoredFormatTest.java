@@ -1,0 +1,76 @@
+package dev.holdup.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.holdup.event.TraceEvent;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A store that each released format wrote, in the middle of a recording, must open and go on to the
+ * same result as a fresh run. Never write a file here again; for a new format, add one with {@link
+ * #main}.
+ */
+class StoredFormatTest {
+  private static final List<TraceEvent> EVENTS =
+      DeterminismTest.recording(new Random(1)).stream()
+          .sorted(Comparator.comparingLong(TraceEvent::timeNanos))
+          .toList();
+  private static final int HALF = EVENTS.size() / 2;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1})
+  void aStoreOfAReleasedFormatOpensWhole(int format) throws IOException {
+    Rig upgraded = new Rig();
+    try (DataInputStream in =
+        new DataInputStream(
+            new GZIPInputStream(
+                getClass().getResourceAsStream("store-format-" + format + ".gz")))) {
+      for (int entries = in.readInt(); entries > 0; entries--) {
+        upgraded.stored.put(in.readNBytes(in.readInt()), in.readNBytes(in.readInt()));
+      }
+    }
+    assertThat(DeterminismTest.totals(upgraded))
+        .containsExactlyEntriesOf(DeterminismTest.totals(firstHalf()));
+
+    upgraded.restart();
+    upgraded.send(EVENTS).end(Script.at(1e6));
+    Rig fresh = new Rig().send(EVENTS).end(Script.at(1e6));
+    assertThat(upgraded.quality()).containsEntry("duplicateEvents", (long) HALF);
+    assertThat(DeterminismTest.totals(upgraded))
+        .containsExactlyEntriesOf(DeterminismTest.totals(fresh));
+    assertThat(DeterminismTest.incidents(upgraded))
+        .containsExactlyElementsOf(DeterminismTest.incidents(fresh));
+  }
+
+  private static Rig firstHalf() {
+    return new Rig().send(EVENTS.subList(0, HALF));
+  }
+
+  public static void main(String[] file) throws IOException {
+    TreeMap<byte[], byte[]> stored = firstHalf().stored;
+    try (DataOutputStream out =
+        new DataOutputStream(new GZIPOutputStream(Files.newOutputStream(Path.of(file[0]))))) {
+      out.writeInt(stored.size());
+      for (byte[] bytes :
+          stored.entrySet().stream()
+              .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+              .toList()) {
+        out.writeInt(bytes.length);
+        out.write(bytes);
+      }
+    }
+  }
+}
