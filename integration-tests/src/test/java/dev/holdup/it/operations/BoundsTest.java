@@ -74,8 +74,8 @@ class BoundsTest {
       }
       assertThat(api.report("small999").at("/kinds/CALL/count").asLong())
           .isEqualTo(NAMES_OF_A_SMALL_SOURCE);
-      assertThat(api.json("/api/v1/sources?limit=1").path("total").asInt()).isEqualTo(SOURCES);
-      assertThat(api.json("/api/v1/spans?limit=1").path("total").asInt()).isPositive();
+      assertThat(api.json("/api/v1/sources?limit=1").path("totalRows").asInt()).isEqualTo(SOURCES);
+      assertThat(api.json("/api/v1/spans?limit=1").path("totalRows").asInt()).isPositive();
       assertThat(new TopicReader(cluster).values(Topics.Output.DEAD_LETTERS, DeadLetter.class))
           .extracting(DeadLetter::getValueBytes)
           .containsExactlyInAnyOrder(3, 1_000_000);
@@ -85,7 +85,7 @@ class BoundsTest {
     try (Program up = up("1s")) {
       await()
           .atMost(Program.PATIENCE)
-          .until(() -> api.json("/api/v1/sources?limit=1").path("total").asInt(-1) == 0);
+          .until(() -> api.json("/api/v1/sources?limit=1").path("totalRows").asInt(-1) == 0);
       assertThat(up.process().isAlive()).isTrue();
     }
   }
