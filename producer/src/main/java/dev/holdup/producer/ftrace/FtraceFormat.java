@@ -48,7 +48,7 @@ public final class FtraceFormat implements TraceFormat {
         || AtraceOutput.isAnnouncedIn(head)
         || head.lines()
             .map(line -> line.getBytes(UTF_8))
-            .anyMatch(line -> event.parse(text.set(line, 0, line.length)));
+            .anyMatch(line -> event.parse(text.set(line, 0, line.length).withPlainSpaces()));
   }
 
   @Override

@@ -47,7 +47,7 @@ final class FtraceLines {
 
   void read(Text line, LineReader place) {
     boolean indented = line.peek() == '\t';
-    if (event.parse(line) && (place.isTerminated() || event.hasWholeName())) {
+    if (event.parse(line.withPlainSpaces()) && (place.isTerminated() || event.hasWholeName())) {
       event(place);
     } else if (line.trim().isEmpty() || line.peek() == '#') {
       comment(line);

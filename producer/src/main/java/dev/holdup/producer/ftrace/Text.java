@@ -84,6 +84,23 @@ final class Text {
     return this;
   }
 
+  /** Overwrites each no-break space, as in text copied from a web page, with a plain one. */
+  Text withPlainSpaces() {
+    int from = at;
+    while (from < end && bytes[from] >= 0) {
+      from++;
+    }
+    int to = from;
+    for (; from < end; from++) {
+      boolean noBreak =
+          bytes[from] == (byte) 0xC2 && from + 1 < end && bytes[from + 1] == (byte) 0xA0;
+      bytes[to++] = noBreak ? (byte) ' ' : bytes[from];
+      from += noBreak ? 1 : 0;
+    }
+    end = to;
+    return this;
+  }
+
   /** The position of the next {@code wanted}, or the end. */
   int find(char wanted) {
     return find(wanted, wanted);

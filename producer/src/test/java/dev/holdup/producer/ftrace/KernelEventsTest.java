@@ -180,6 +180,11 @@ class KernelEventsTest {
   }
 
   @Test
+  void noBreakSpacesAreSpaces() throws IOException {
+    assertThat(read(WORK.replace(' ', '\u00a0')).events).isEqualTo(read(WORK).events);
+  }
+
+  @Test
   void aClockThatCountsTicksIsRefusedWithAdvice() {
     assertThatThrownBy(() -> read("# tracer: nop\n" + WORK.replace("9.000", "9000")))
         .isInstanceOf(TraceException.class)
