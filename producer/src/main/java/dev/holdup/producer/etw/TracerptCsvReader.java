@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /** Reads tracerpt's CSV. Its last column spreads over one unnamed cell for each field. */
 final class TracerptCsvReader {
   private static final Pattern HEADER =
-      Pattern.compile("(?im)^ *+\"?Event Name\"? *+([,;\t]) *+\"?Type\"? *+\\1 *+\"?Event ID");
+      Pattern.compile("(?im)^(?=.{0,1000}Clock-Time).{0,1000}?Event ID[ \"]*+([,;\t])");
   private static final int TRACE_LOGGING_CHANNEL = 11;
 
   // Positions among the fields of the log's header event.
@@ -50,12 +50,16 @@ final class TracerptCsvReader {
 
   private TracerptCsvReader(List<String> header, EventLog log) throws TraceException {
     this.log = log;
-    List<String> titles = header.stream().map(title -> title.toLowerCase(Locale.ROOT)).toList();
+    List<String> titles =
+        header.stream().map(title -> title.trim().toLowerCase(Locale.ROOT)).toList();
     for (Column column : Column.values()) {
       positions[column.ordinal()] = titles.indexOf(column.title.toLowerCase(Locale.ROOT));
       if (positions[column.ordinal()] < 0) {
         throw new TraceException("the header row has no column \"" + column.title + "\"");
       }
+    }
+    if (IntStream.of(positions).anyMatch(at -> at > positions[Column.USER_DATA.ordinal()])) {
+      throw new TraceException("the column \"User Data\" must come last, as tracerpt writes it");
     }
     // An event with no fields has no cell for them.
     minimumCells =
@@ -160,6 +164,6 @@ final class TracerptCsvReader {
   }
 
   private String cell(Column column) {
-    return row.get(positions[column.ordinal()]);
+    return row.get(positions[column.ordinal()]).trim();
   }
 }

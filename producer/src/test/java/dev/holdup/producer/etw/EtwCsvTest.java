@@ -39,6 +39,16 @@ class EtwCsvTest {
     assertThat(noisy.damage).isEmpty();
   }
 
+  @Test
+  void cellsMayBeQuotedWithTheirPaddingAndColumnsSwapped() throws IOException {
+    String clean = HEADER + ORDER;
+    String quoted = clean.replaceAll("[^,\n]+", "\"$0\"");
+    String swapped = clean.replaceAll("(?m)^([^,]*),([^,]*),", "$2,$1,");
+
+    assertThat(read(quoted).events).isEqualTo(read(clean).events);
+    assertThat(read(swapped).events).isEqualTo(read(clean).events);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"a, b", "two\nlines", "say \"hi\" twice", "say \"hi\"", "C:\\temp\\", ""})
   void aQuotedValueStaysOneValue(String text) throws IOException {
