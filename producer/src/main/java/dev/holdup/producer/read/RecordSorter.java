@@ -1,13 +1,9 @@
 package dev.holdup.producer.read;
 
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
-import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
@@ -25,14 +21,18 @@ public final class RecordSorter implements Closeable {
   private static final int ENTRY_OVERHEAD_BYTES = 64;
   private static final int RUN_BUFFER_BYTES = 64 * 1024;
 
-  /**
-   * Time, tie-break and length. They move in one call, since each call on a stream takes a lock.
-   */
+  /** Time, tie-break and length. */
   private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
 
   private static final Comparator<Entry> ORDER =
       (a, b) ->
           a.time != b.time ? Long.compare(a.time, b.time) : Long.compare(a.tieBreak, b.tieBreak);
+
+  private static final Comparator<Run> RUN_ORDER =
+      (a, b) -> {
+        int order = ORDER.compare(a.head, b.head);
+        return order != 0 ? order : Integer.compare(a.index, b.index);
+      };
 
   /** Receives the records in order. */
   public interface Visitor {
@@ -71,18 +71,21 @@ public final class RecordSorter implements Closeable {
       return;
     }
     spill();
-    PriorityQueue<Run> merge =
-        new PriorityQueue<>(
-            Comparator.<Run, Entry>comparing(run -> run.head, ORDER)
-                .thenComparingInt(run -> run.index));
+    PriorityQueue<Run> merge = new PriorityQueue<>(RUN_ORDER);
     for (Run run : runs) {
       if (run.advance()) {
         merge.add(run);
       }
     }
     for (Run run = merge.poll(); run != null; run = merge.poll()) {
-      visitor.accept(run.head.time, run.head.record);
-      if (run.advance()) {
+      // Most files are nearly in order, so one run stays in the lead for long.
+      Run rival = merge.peek();
+      boolean more;
+      do {
+        visitor.accept(run.head.time, run.head.record);
+        more = run.advance();
+      } while (more && (rival == null || RUN_ORDER.compare(run, rival) < 0));
+      if (more) {
         merge.add(run);
       }
     }
@@ -92,16 +95,10 @@ public final class RecordSorter implements Closeable {
     entries.sort(ORDER);
     Run run = new Run(runs.size(), entries.size());
     runs.add(run);
-    OutputStream out =
-        new BufferedOutputStream(Channels.newOutputStream(run.file), RUN_BUFFER_BYTES);
-    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
     for (Entry entry : entries) {
-      header.clear().putLong(entry.time).putLong(entry.tieBreak).putInt(entry.record.length);
-      out.write(header.array());
-      out.write(entry.record);
+      run.write(entry);
     }
-    out.flush();
-    run.file.position(0);
+    run.rewind();
     entries.clear();
     heldBytes = 0;
   }
@@ -133,10 +130,10 @@ public final class RecordSorter implements Closeable {
             StandardOpenOption.READ,
             StandardOpenOption.WRITE,
             StandardOpenOption.DELETE_ON_CLOSE);
-    final DataInputStream in =
-        new DataInputStream(
-            new BufferedInputStream(Channels.newInputStream(file), RUN_BUFFER_BYTES));
-    final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+
+    /** In place of buffered streams, whose locks took a fifth of a reader's time. */
+    ByteBuffer buffer = ByteBuffer.allocate(RUN_BUFFER_BYTES);
+
     int remaining;
     Entry head = new Entry(0, 0, new byte[0]);
 
@@ -145,14 +142,51 @@ public final class RecordSorter implements Closeable {
       this.remaining = count;
     }
 
+    void write(Entry entry) throws IOException {
+      int bytes = HEADER_BYTES + entry.record.length;
+      if (buffer.remaining() < bytes) {
+        flush();
+        if (buffer.capacity() < bytes) {
+          buffer = ByteBuffer.allocate(bytes);
+        }
+      }
+      buffer.putLong(entry.time).putLong(entry.tieBreak).putInt(entry.record.length);
+      buffer.put(entry.record);
+    }
+
+    /** Ends the writing and starts the reading. */
+    void rewind() throws IOException {
+      flush();
+      buffer.flip();
+      file.position(0);
+    }
+
+    private void flush() throws IOException {
+      buffer.flip();
+      while (buffer.hasRemaining()) {
+        file.write(buffer);
+      }
+      buffer.clear();
+    }
+
     boolean advance() throws IOException {
       if (remaining-- == 0) {
         return false;
       }
-      in.readFully(header.clear().array());
-      head = new Entry(header.getLong(), header.getLong(), new byte[header.getInt()]);
-      in.readFully(head.record);
+      fill(HEADER_BYTES);
+      head = new Entry(buffer.getLong(), buffer.getLong(), new byte[buffer.getInt()]);
+      fill(head.record.length);
+      buffer.get(head.record);
       return true;
+    }
+
+    private void fill(int bytes) throws IOException {
+      while (buffer.remaining() < bytes) {
+        if (file.read(buffer.compact()) < 0) {
+          throw new EOFException("a temporary file of sorted events was cut short");
+        }
+        buffer.flip();
+      }
     }
   }
 }

@@ -22,7 +22,11 @@ class RecordSorterTest {
     List<String> drained = new ArrayList<>();
     try (RecordSorter sorter = new RecordSorter(memoryBytes)) {
       for (int i = 0; i < 3000; i++) {
-        Added record = new Added(random.nextInt(100) - 50, random.nextInt(3) - 1, "record " + i);
+        Added record =
+            new Added(
+                random.nextInt(100) - 50,
+                random.nextInt(3) - 1,
+                "record " + i + (i % 500 == 7 ? "x".repeat(70_000) : ""));
         added.add(record);
         sorter.add(record.time(), record.tieBreak(), record.text().getBytes(UTF_8));
       }
