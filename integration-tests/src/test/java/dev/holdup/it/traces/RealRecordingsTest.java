@@ -133,6 +133,7 @@ class RealRecordingsTest {
     assertThat(convoy.at("/owners/0/thread").asText()).isEqualTo("culprit");
     assertThat(convoy.at("/owners/0/nanos").asDouble())
         .isGreaterThanOrEqualTo(0.95 * convoy.path("waitNanos").asDouble());
+    assertThat(convoy.required("ownerStack")).as("the holder's stack is not recorded").isEmpty();
     assertThat(alerts(report, "deadlock")).hasSize(1);
     assertThat(list(alerts(report, "deadlock").get(0).path("cycle")))
         .extracting(edge -> edge.path("thread").asText(), edge -> edge.path("owner").asText())

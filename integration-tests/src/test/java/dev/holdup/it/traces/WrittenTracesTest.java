@@ -100,6 +100,7 @@ class WrittenTracesTest {
     assertThat(lock.path("lockClass").asText()).isEqualTo("shop.Ledger");
     assertThat(lock.path("site").asText()).isEqualTo("shop.Orders.post");
     assertThat(lock.path("owners")).hasToString("[{\"thread\":\"exporter\",\"nanos\":80}]");
+    assertThat(lock.at("/ownerStack/0").asText()).isEqualTo("shop.Export.run");
     assertThat(lock.path("unattributedNanos").asLong()).isEqualTo(5);
     assertThat(report.at("/kinds/PARK/totalNanos").asLong()).isEqualTo(60);
   }
