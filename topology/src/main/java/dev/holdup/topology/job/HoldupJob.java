@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -44,12 +45,15 @@ public final class HoldupJob implements Closeable {
   private final CompletableFuture<Void> running = new CompletableFuture<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
-  private HoldupJob(KafkaStreams streams, int partitions) {
+  private HoldupJob(KafkaStreams streams, int partitions, boolean alone) {
     this.streams = streams;
     this.partitions = partitions;
     streams.setUncaughtExceptionHandler(
         cause -> {
-          if (LostTransaction.explains(cause)) {
+          // After a long stall, a thread can be fenced by its own earlier attempt to rejoin. Among
+          // several instances the same error can mean that two have one id, and must stay fatal.
+          boolean fencedByItself = alone && cause.getCause() instanceof FencedInstanceIdException;
+          if (fencedByItself || LostTransaction.explains(cause)) {
             return StreamThreadExceptionResponse.REPLACE_THREAD;
           }
           failure.complete(cause);
@@ -84,7 +88,8 @@ public final class HoldupJob implements Closeable {
             new KafkaStreams(
                 topology(cluster, settings, partitions),
                 new StreamsConfig(properties(cluster, settings, partitions))),
-            partitions);
+            partitions,
+            !settings.streamsProperties().containsKey(StreamsConfig.APPLICATION_SERVER_CONFIG));
     job.streams.start();
     return job;
   }
