@@ -16,12 +16,15 @@ import java.util.stream.Stream;
 import jdk.jfr.Recording;
 
 /** Records this JVM with no threshold while 32 threads park and contend at 64 stack depths. */
-final class JfrInput implements ReaderInput {
+public final class JfrInput implements ReaderInput {
   private static final int THREADS = 32;
   private static final int STACKS = 64;
 
   private final List<Object> locks = List.of(new Object(), new long[0], new int[0]);
   private volatile boolean done;
+
+  /** The benchmark of commands uses it too. */
+  public JfrInput() {}
 
   @Override
   public String name() {

@@ -4,14 +4,13 @@ import com.sun.tools.attach.VirtualMachine;
 import dev.holdup.benchmarks.common.Child;
 import dev.holdup.benchmarks.common.Pipeline;
 import dev.holdup.producer.publish.Publisher;
-import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
@@ -76,8 +75,8 @@ public final class SoakBenchmark {
           pipeline.get("sources").path("totalRows").asLong(),
           heapMebibytes,
           pipeline.child().residentMebibytes() - HEAP_MEBIBYTES,
-          (double) bytesIn(data.resolve("state").toFile()) / MEBIBYTE,
-          (double) bytesIn(data.resolve("kafka").toFile()) / MEBIBYTE);
+          diskMebibytes(data.resolve("state")),
+          diskMebibytes(data.resolve("kafka")));
       if (minute == MINUTES) {
         lasting.finish();
         publisher.awaitProcessed(Pipeline.PATIENCE);
@@ -97,11 +96,10 @@ public final class SoakBenchmark {
     }
   }
 
-  /** Unlike a walk of the tree, this takes a file that is deleted meanwhile as empty. */
-  private static long bytesIn(File file) {
-    File[] children = file.listFiles();
-    return children == null
-        ? file.length()
-        : Stream.of(children).mapToLong(SoakBenchmark::bytesIn).sum();
+  /** Kafka's indexes are sparse files, so their lengths would say too much. */
+  private static double diskMebibytes(Path folder) throws IOException {
+    try (Child du = Child.start(List.of("du", "-sk", folder.toString()))) {
+      return Double.parseDouble(du.awaitLine("\t").split("\t", 2)[0]) / 1024;
+    }
   }
 }
