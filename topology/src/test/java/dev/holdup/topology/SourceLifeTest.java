@@ -121,8 +121,9 @@ class SourceLifeTest {
         .isEmpty();
     assertThat(sweep(30_000, 0).incident(Rule.SOURCE_SILENT).getState())
         .isEqualTo(AlertState.FIRING);
-    assertThat(rig.heartbeat(at(31_000)).incident(Rule.SOURCE_SILENT).getResolution())
-        .isEqualTo(Resolution.RECOVERED);
+    Alert resolved = rig.heartbeat(at(1000)).incident(Rule.SOURCE_SILENT);
+    assertThat(resolved.getResolution()).isEqualTo(Resolution.RECOVERED);
+    assertThat(resolved.getResolvedMicros()).isEqualTo(resolved.getFirstMicros());
   }
 
   @Test

@@ -61,6 +61,7 @@ public final class EmbeddedBroker implements Closeable {
       group.min.session.timeout.ms=1000
       group.coordinator.append.linger.ms=0
       controller.quorum.append.linger.ms=0
+      add.partitions.to.txn.retry.backoff.ms=2
       transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
       """;
 

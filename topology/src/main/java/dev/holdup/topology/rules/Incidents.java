@@ -81,10 +81,13 @@ public final class Incidents {
 
   /** Ends the state that a rule about a state has reported. */
   public void release(Rule rule, String subject, long timeNanos, Resolution resolution) {
-    long micros = Math.max(1, Math.floorDiv(timeNanos, 1000));
+
     for (Incident incident :
         bySubject.getOrDefault(Incident.subjectHash(rule, subject), List.of())) {
       if (incident.stored.getReleasedMicros() == 0) {
+        // Silence is timed by the wall clock, and the batch that ends it can be older.
+        long micros =
+            Math.max(1, Math.max(Math.floorDiv(timeNanos, 1000), incident.alert.getLastMicros()));
         incident.stored.setReleasedMicros(micros);
         incident.close(resolution, micros);
       }
