@@ -4,14 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.benchmarks.throughput.Totals;
 import dev.holdup.kafka.Cluster;
+import dev.holdup.producer.publish.Publisher;
 import dev.holdup.query.http.ApiClient;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
 
 /** {@code holdup up} as a process of its own, on free ports. */
 public final class Pipeline implements AutoCloseable {
@@ -48,6 +52,14 @@ public final class Pipeline implements AutoCloseable {
 
   public Cluster cluster() {
     return Cluster.at(bootstrap, registry);
+  }
+
+  /** A publisher gives up within seconds, and on a busy machine a first contact takes longer. */
+  public Publisher publisher() throws ExecutionException, InterruptedException {
+    try (Admin admin = Admin.create(cluster().clientProperties(Map.of()))) {
+      admin.describeCluster().nodes().get();
+    }
+    return new Publisher(cluster());
   }
 
   /** A command of Holdup that talks to this pipeline's Kafka. */

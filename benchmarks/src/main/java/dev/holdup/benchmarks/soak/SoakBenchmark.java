@@ -38,7 +38,7 @@ public final class SoakBenchmark {
     Path data = Files.createTempDirectory("holdup-soak");
     Path config = Files.writeString(data.resolve("soak.yaml"), "retention: 2m\n");
     try (Pipeline pipeline = new Pipeline(data, JVM_OPTIONS, "--config=" + config);
-        Publisher publisher = new Publisher(pipeline.cluster());
+        Publisher publisher = pipeline.publisher();
         JMXConnector jmx = connect(pipeline.child())) {
       soak(
           pipeline,
@@ -87,6 +87,7 @@ public final class SoakBenchmark {
     System.out.println("The totals of the lasting sources and of the last passing ones are exact.");
   }
 
+  @SuppressWarnings("BanJNDI") // The address is that of our own child process.
   private static JMXConnector connect(Child child) throws Exception {
     VirtualMachine jvm = VirtualMachine.attach(String.valueOf(child.process().pid()));
     try {
