@@ -43,7 +43,7 @@ public final class Input {
       TimeUnit.SECONDS.toNanos(Instant.parse("2027-01-01T00:00:00Z").getEpochSecond());
 
   /** Sources take turns, as they would if all were running. */
-  private static final int TURN_EVENTS = 100;
+  static final int TURN_EVENTS = 100;
 
   private final Cluster cluster;
   private final Shape shape;
@@ -127,7 +127,7 @@ public final class Input {
     return ids;
   }
 
-  private static PlainEvent plain(TraceEvent event) {
+  public static PlainEvent plain(TraceEvent event) {
     long threadId = event.thread().threadId();
     if (event instanceof Begin begin) {
       return new PlainEvent(

@@ -40,8 +40,17 @@ public record Shape(
     return (long) sources * eventsPerWindow * windows;
   }
 
-  Shape longer(int factor) {
+  /** Changes the number of windows. Only what is less than one window gets sparser. */
+  Shape scaled(double factor) {
+    double length = windows * factor;
+    int turns = (int) Math.ceil(eventsPerWindow * Math.min(1, length) / Input.TURN_EVENTS);
     return new Shape(
-        name, sources, eventsPerWindow, windows * factor, batchEvents, names, stackFrames);
+        name,
+        sources,
+        turns * Input.TURN_EVENTS,
+        (int) Math.ceil(length),
+        batchEvents,
+        names,
+        stackFrames);
   }
 }

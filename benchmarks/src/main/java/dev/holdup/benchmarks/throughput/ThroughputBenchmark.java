@@ -16,27 +16,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
  * all reach the simulation's totals, and prints medians and ratios.
  *
  * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (20
- * seconds for each job), {@code scale} (1; lengthens each input) and {@code peers} (true).
+ * seconds for each job), {@code scale} (1; multiplies the size of each input) and {@code peers}
+ * (all; a regular expression for part of their names, such as flink; false means none).
  */
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
   private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 20));
-  private static final boolean PEERS = Boolean.parseBoolean(System.getProperty("peers", "true"));
+  private static final Pattern PEERS =
+      Pattern.compile(System.getProperty("peers", ""), Pattern.CASE_INSENSITIVE);
 
   private ThroughputBenchmark() {}
 
   public static void main(String[] names) throws Exception {
-    List<Contender> contenders = new ArrayList<>(List.of(new HoldupContender()));
-    if (PEERS) {
-      contenders.add(new StreamsBaseline());
-      ServiceLoader.load(Contender.class).forEach(contenders::add);
-    }
+    List<Contender> contenders = new ArrayList<>(List.of(new StreamsBaseline()));
+    ServiceLoader.load(Contender.class).forEach(contenders::add);
+    contenders.removeIf(peer -> !PEERS.matcher(peer.name()).find());
+    contenders.add(0, new HoldupContender());
     System.out.printf(
         "%-15s %-22s %9s %11s %17s %9s%n",
         "input", "job", "M events", "M events/s", "slowest..fastest", "Holdup is");
@@ -52,7 +54,11 @@ public final class ThroughputBenchmark {
                   Map.of("bootstrap.servers", "127.0.0.1:" + port),
                   new EmbeddedRegistry(null),
                   Topics.DEFAULT);
-          compare(cluster, shape.longer(Integer.getInteger("scale", 1)), contenders, folder.path());
+          compare(
+              cluster,
+              shape.scaled(Double.parseDouble(System.getProperty("scale", "1"))),
+              contenders,
+              folder.path());
         }
       }
     }
@@ -71,7 +77,7 @@ public final class ThroughputBenchmark {
 
   private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
       throws Exception {
-    Input input = new Input(cluster, shape, PEERS);
+    Input input = new Input(cluster, shape, contenders.size() > 1);
     for (Contender contender : contenders) {
       for (long startNanos = System.nanoTime();
           System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
