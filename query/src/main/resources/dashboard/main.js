@@ -21,6 +21,7 @@ const filters = filterBar(byId("filters"));
 let shown = { name: "", panels: [] };
 let running = new AbortController();
 let timer = 0;
+let hadData = false;
 
 /**
  * @param {string} name what is shown; nothing changes if it is there already
@@ -41,7 +42,15 @@ function show(name, build) {
 async function drawView(round) {
   const { view: name, parameters } = current();
   const view = VIEWS.get(name);
+  const key = `${name} ${parameters.get("id")}`;
+  if (view && hadData && shown.name !== key) {
+    // The panels ask at once, and find the answers in the round when their turn comes below.
+    show(key, view.panels);
+    void Promise.allSettled(shown.panels.map((panel) => panel.update(round)));
+  }
+  hadData = false;
   const [everything, matching] = await Promise.all([round.everything(), round.matching()]);
+  hadData = matching.sources > 0;
   byId("filters").hidden = everything.sources === 0;
   if (!view) {
     show("unknown", unknownView);
@@ -50,7 +59,7 @@ async function drawView(round) {
   } else if (matching.sources === 0 && !view.detailOf) {
     show(`no match in ${name}`, nothingMatches);
   } else {
-    show(`${name} ${parameters.get("id")}`, view.panels);
+    show(key, view.panels);
   }
   await Promise.all([filters, ...shown.panels].map((part) => part.update(round)));
   return [
