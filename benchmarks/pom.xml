@@ -77,5 +77,60 @@
         </plugins>
       </build>
     </profile>
+    <!-- Adds Flink to the peers of the throughput benchmark. -->
+    <profile>
+      <id>flink</id>
+      <properties>
+        <flink.version>2.2.1</flink.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-clients</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-streaming-java</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-base</artifactId>
+          <version>${flink.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-kafka</artifactId>
+          <version>5.0.0-2.2</version>
+        </dependency>
+      </dependencies>
+      <build>
+        <!-- Its own, so that no Flink class is left behind for a build without the profile. -->
+        <directory>target/flink</directory>
+        <resources>
+          <resource>
+            <directory>src/flink/resources</directory>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/main/java</root>
+                    <root>${project.basedir}/src/flink/java</root>
+                    <root>${project.build.directory}/generated-sources/avro</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
