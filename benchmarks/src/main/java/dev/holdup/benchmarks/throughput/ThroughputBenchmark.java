@@ -29,6 +29,7 @@ import java.util.regex.Pattern;
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
   private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 20));
+  private static final double WARM_UP_SHARE = 0.3;
   private static final Pattern PEERS =
       Pattern.compile(System.getProperty("peers", ""), Pattern.CASE_INSENSITIVE);
 
@@ -77,13 +78,16 @@ public final class ThroughputBenchmark {
 
   private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
       throws Exception {
-    Input input = new Input(cluster, shape, contenders.size() > 1);
+    Cluster beside =
+        new Cluster(cluster.kafkaProperties(), cluster.registry(), new Topics("warm-up"));
+    Input sample = new Input(beside, shape.scaled(WARM_UP_SHARE), contenders.size() > 1);
     for (Contender contender : contenders) {
       for (long startNanos = System.nanoTime();
           System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
-        checkedSeconds(contender, input, folder);
+        checkedSeconds(contender, sample, folder);
       }
     }
+    Input input = new Input(cluster, shape, contenders.size() > 1);
     double[][] rates = new double[contenders.size()][RUNS];
     for (int run = 0; run < RUNS; run++) {
       for (int index = 0; index < contenders.size(); index++) {
