@@ -51,7 +51,7 @@ public final class Stopwatch implements ConsumerInterceptor<byte[], byte[]> {
           .forEach((partition, end) -> ends.put(partition, end.offset()));
       for (long startNanos = System.nanoTime();
           System.nanoTime() - startNanos < PATIENCE.toNanos();
-          Thread.sleep(20)) {
+          Thread.sleep(50)) {
         Map<TopicPartition, OffsetAndMetadata> committed =
             admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get();
         if (ends.entrySet().stream()

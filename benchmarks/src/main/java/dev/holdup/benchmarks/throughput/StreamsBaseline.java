@@ -89,7 +89,7 @@ final class StreamsBaseline implements Contender {
                     StreamsConfig.MAX_TASK_IDLE_MS_CONFIG,
                     -1,
                     StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
-                    1000,
+                    2000,
                     StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
                     64 << 20,
                     StreamsConfig.producerPrefix(ProducerConfig.COMPRESSION_TYPE_CONFIG),

@@ -22,13 +22,13 @@ import java.util.regex.Pattern;
  * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
  * all reach the simulation's totals, and prints medians and ratios.
  *
- * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (20
+ * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (35
  * seconds for each job), {@code scale} (1; multiplies the size of each input) and {@code peers}
  * (all; a regular expression for part of their names, such as flink; false means none).
  */
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
-  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 20));
+  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 35));
   private static final double WARM_UP_SHARE = 0.3;
   private static final Pattern PEERS =
       Pattern.compile(System.getProperty("peers", ""), Pattern.CASE_INSENSITIVE);
@@ -81,10 +81,12 @@ public final class ThroughputBenchmark {
     Cluster beside =
         new Cluster(cluster.kafkaProperties(), cluster.registry(), new Topics("warm-up"));
     Input sample = new Input(beside, shape.scaled(WARM_UP_SHARE), contenders.size() > 1);
-    for (Contender contender : contenders) {
+    // Holdup goes last. The jobs share Kafka's code, which the JVM compiles anew when a second one
+    // first uses it; that would fall into Holdup's runs, which are far shorter than its peers'.
+    for (int index = contenders.size() - 1; index >= 0; index--) {
       for (long startNanos = System.nanoTime();
           System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
-        checkedSeconds(contender, sample, folder);
+        checkedSeconds(contenders.get(index), sample, folder);
       }
     }
     Input input = new Input(cluster, shape, contenders.size() > 1);

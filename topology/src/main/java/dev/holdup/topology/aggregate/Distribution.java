@@ -24,7 +24,7 @@ public final class Distribution {
    * Stored sketches leave the mapping out, so it must never change. Values up to 2^53 need under
    * 2,400 bins.
    */
-  private static final IndexMapping MAPPING = new CubicallyInterpolatedMapping(0.008);
+  private static final IndexMapping MAPPING = new CubicallyInterpolatedMapping(0.0095);
 
   private static final long[] NO_VALUES = {};
   private static final byte[] NO_SKETCH = {};

@@ -7,7 +7,10 @@ package dev.holdup.topology.job;
  */
 final class CommitPace {
   /** The commit interval, which applies during a backlog. */
-  static final long BACKLOG_MILLIS = 1000;
+  static final long BACKLOG_MILLIS = 2000;
+
+  /** A record that has waited this long is part of a backlog. */
+  private static final long BEHIND_MILLIS = 1000;
 
   private static final long KEEPING_UP_MILLIS = 80;
   private static final long NOTHING = Long.MAX_VALUE;
@@ -17,7 +20,7 @@ final class CommitPace {
 
   void processed(long publishedMillis, long nowMillis) {
     firstUncommittedMillis = Math.min(firstUncommittedMillis, nowMillis);
-    behind |= nowMillis - publishedMillis > BACKLOG_MILLIS;
+    behind |= nowMillis - publishedMillis > BEHIND_MILLIS;
   }
 
   /** Call it at regular times: a backlog is over when no old record has come between two calls. */
