@@ -56,6 +56,7 @@ export function refusal(status, body) {
 
 /** One refresh of the page. It asks each question once, and notes what the answers lack. */
 export class Round {
+  #address = location.hash;
   /** @type {Map<string, Promise<any>>} */
   #answers = new Map();
   /** @type {Set<number>} */
@@ -74,6 +75,13 @@ export class Round {
    * @param {Query} query
    */
   get(path, query = {}) {
+    if (location.hash !== this.#address) {
+      // The address changes before its event ends this round. A request now would mix two views.
+      return new Promise((_, reject) => {
+        this.signal.throwIfAborted();
+        this.signal.addEventListener("abort", () => reject(this.signal.reason));
+      });
+    }
     const url = API + path + queryText({ ...filters(), ...query });
     const answer = this.#answers.get(url) ?? this.#fetch(url);
     this.#answers.set(url, answer);
