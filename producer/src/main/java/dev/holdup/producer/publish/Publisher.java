@@ -20,8 +20,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -138,17 +136,14 @@ public final class Publisher implements BatchTransport, Closeable {
    */
   public void awaitProcessed(Duration patience) {
     flush();
-    job.awaitCommitted(Map.copyOf(endOffsets), patience);
-    // Stores show a commit just after Kafka does, so wait for one more: the job ignores these empty
-    // records.
-    for (TopicPartition partition :
-        endOffsets.keySet().stream()
-            .collect(Collectors.toMap(TopicPartition::partition, Function.identity(), (a, b) -> a))
-            .values()) {
-      send(new ProducerRecord<>(partition.topic(), partition.partition(), null, null));
+    // Stores show a commit just after Kafka does, so wait for two. Empty records ask for one.
+    for (int commits = 0; commits < 2; commits++) {
+      for (TopicPartition partition : endOffsets.keySet()) {
+        send(new ProducerRecord<>(partition.topic(), partition.partition(), null, null));
+      }
+      flush();
+      job.awaitCommitted(Map.copyOf(endOffsets), patience);
     }
-    flush();
-    job.awaitCommitted(Map.copyOf(endOffsets), patience);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.

@@ -2,8 +2,8 @@ package dev.holdup.topology.job;
 
 /**
  * Decides when to commit ahead of the commit interval. Each commit writes every open window that
- * has changed, so a task with a backlog gets through it sooner with few commits, while one that
- * keeps up owes its alerts and answers at once.
+ * has changed, which for a quiet source is far more than it sent. So a commit comes at once only if
+ * somebody waits for it, and a task with a backlog gets through that first.
  */
 final class CommitPace {
   /** The commit interval, which applies during a backlog. */
@@ -12,10 +12,13 @@ final class CommitPace {
   /** A record that has waited this long is part of a backlog. */
   private static final long BEHIND_MILLIS = 1000;
 
-  private static final long KEEPING_UP_MILLIS = 80;
+  private static final long ROUTINE_MILLIS = 1000;
+  private static final long MIN_GAP_MILLIS = 80;
   private static final long NOTHING = Long.MAX_VALUE;
 
   private long firstUncommittedMillis = NOTHING;
+  private long committedMillis;
+  private boolean awaited;
   private boolean behind;
 
   void processed(long publishedMillis, long nowMillis) {
@@ -23,14 +26,25 @@ final class CommitPace {
     behind |= nowMillis - publishedMillis > BEHIND_MILLIS;
   }
 
+  /** The next commit holds an alert, or a publisher waits for it. */
+  void hurry() {
+    awaited = true;
+  }
+
   /** Call it at regular times: a backlog is over when no old record has come between two calls. */
   boolean isDue(long nowMillis) {
-    boolean due = !behind && nowMillis - firstUncommittedMillis >= KEEPING_UP_MILLIS;
+    boolean due =
+        !behind
+            && (awaited
+                ? nowMillis - committedMillis >= MIN_GAP_MILLIS
+                : nowMillis - firstUncommittedMillis >= ROUTINE_MILLIS);
     behind = false;
     return due;
   }
 
-  void committed() {
+  void committed(long nowMillis) {
     firstUncommittedMillis = NOTHING;
+    committedMillis = nowMillis;
+    awaited = false;
   }
 }

@@ -116,7 +116,7 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
           context,
           () -> {
             partition.save();
-            pace.committed();
+            pace.committed(context.currentSystemTimeMs());
           });
       ticks = context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
     }
@@ -125,7 +125,8 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
       oldestPublishedMillis = Math.min(oldestPublishedMillis, record.timestamp());
       pace.processed(record.timestamp(), context.currentSystemTimeMs());
       if (record.key() == null && record.value() == null) {
-        return; // A publisher is waiting to see a commit.
+        pace.hurry(); // A publisher is waiting to see a commit.
+        return;
       }
       RecordMetadata origin = context.recordMetadata().orElseThrow();
       String key = Objects.requireNonNullElse(record.key(), "");
@@ -135,6 +136,9 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
             key,
             wireFormat.open(record.value(), record.headers()),
             record.timestamp());
+        if (partition.hasSourceEnded()) {
+          pace.hurry();
+        }
       } catch (MalformedRecordException e) {
         partition.reject(
             key,
@@ -181,6 +185,9 @@ final class TraceProcessor implements Processor<String, byte[], String, byte[]> 
 
     @Override
     public void publish(Topics.Output topic, String key, @Nullable SpecificRecord record) {
+      if (topic == Topics.Output.ALERTS) {
+        pace.hurry();
+      }
       forward(topic, key, record == null ? null : records.write(prefix(topic), record));
     }
 

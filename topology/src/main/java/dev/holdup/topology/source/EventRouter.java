@@ -1,9 +1,5 @@
 package dev.holdup.topology.source;
 
-import dev.holdup.avro.CompilationResult;
-import dev.holdup.avro.EnterReason;
-import dev.holdup.avro.GcMode;
-import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.avro.ThreadChangeType;
 import dev.holdup.avro.store.StoredAnalysis;
@@ -21,7 +17,6 @@ import dev.holdup.event.TraceEvent.CompilerPhase;
 import dev.holdup.event.TraceEvent.Deoptimization;
 import dev.holdup.event.TraceEvent.End;
 import dev.holdup.event.TraceEvent.Gap;
-import dev.holdup.event.TraceEvent.GcBegin;
 import dev.holdup.event.TraceEvent.GcInterval;
 import dev.holdup.event.TraceEvent.HeapSize;
 import dev.holdup.event.TraceEvent.Interval;
@@ -34,7 +29,6 @@ import dev.holdup.event.TraceEvent.Unpark;
 import dev.holdup.event.TraceEvent.Wait;
 import dev.holdup.event.TraceEvent.WaitBegin;
 import dev.holdup.event.TraceEvent.WaitSample;
-import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.analysis.AllocationAnalysis;
 import dev.holdup.topology.analysis.CompilerAnalysis;
 import dev.holdup.topology.analysis.GcAnalysis;
@@ -53,11 +47,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Hands each of a lane's events to pairing or to its analysis, and records every finished span. */
-final class EventRouter implements Pairing.Listener {
+/** Hands each of a lane's events to pairing or to its analysis. */
+final class EventRouter {
   private final Lane lane;
   private final Task task;
   private final Pairing pairing;
+  private final ClosedPairs closedPairs;
   private final WaitAnalysis waits;
   private final GcAnalysis gc;
   private final CompilerAnalysis compiler;
@@ -77,9 +72,12 @@ final class EventRouter implements Pairing.Listener {
     gc = new GcAnalysis(lane, pauses, lane::fromNanos, stored.getGcProcesses());
     compiler = new CompilerAnalysis(lane, values.nestedEvents(stored.getCompilerEvents()));
     allocation = new AllocationAnalysis(lane, values, keys, stored.getTrackedAllocations());
+    closedPairs = new ClosedPairs(lane, waits, gc);
     pairing =
         new Pairing(
-            this, values.nestedEvents(stored.getOpenPairs()), stored.getOpenPairChildNanos());
+            closedPairs,
+            values.nestedEvents(stored.getOpenPairs()),
+            stored.getOpenPairChildNanos());
   }
 
   static StoredAnalysis empty() {
@@ -113,7 +111,7 @@ final class EventRouter implements Pairing.Listener {
   private void routeRare(TraceEvent event) {
     if (event instanceof Interval span) {
       finished(span, span.durationNanos(), span.kind(), span.name(), span.stack());
-      analysePlain(span);
+      closedPairs.analysePlain(span);
     } else if (event instanceof Opening begin) {
       pairing.begin(begin);
       if (begin instanceof WaitBegin wait) {
@@ -205,143 +203,6 @@ final class EventRouter implements Pairing.Listener {
     lane.span(
         new FinishedSpan(
             event.timeNanos(), event.thread(), durationNanos, kind, name, stack, depth, 0));
-  }
-
-  @Override
-  public void closed(Opening opening, End end, long durationNanos, int depth, long childNanos) {
-    if (opening instanceof Begin begin) {
-      lane.span(
-          new FinishedSpan(
-              end.timeNanos(),
-              begin.thread(),
-              durationNanos,
-              begin.kind(),
-              begin.name(),
-              begin.stack(),
-              depth,
-              childNanos));
-      if (begin.kind() != SpanKind.CALL || end.outcome() != Outcome.UNKNOWN) {
-        analysePlain(
-            new Interval(
-                end.timeNanos(),
-                begin.thread(),
-                durationNanos,
-                begin.kind(),
-                begin.name(),
-                begin.stack()));
-        countOutcome(end, EnterReason.NO_WAIT, durationNanos);
-      }
-    } else {
-      closedOther(opening, end, durationNanos, depth, childNanos);
-    }
-  }
-
-  private void closedOther(
-      Opening opening, End end, long durationNanos, int depth, long childNanos) {
-    Stack stack = opening instanceof WaitBegin wait ? wait.stack() : Stack.EMPTY;
-    lane.span(
-        new FinishedSpan(
-            end.timeNanos(),
-            opening.thread(),
-            durationNanos,
-            opening.kind(),
-            opening.name(),
-            stack,
-            depth,
-            childNanos));
-    if (opening instanceof WaitBegin wait) {
-      waits.closed(wait, end, durationNanos);
-      countOutcome(end, wait.reason(), durationNanos);
-    } else if (opening instanceof GcBegin begin) {
-      gc.add(
-          new GcInterval(
-              end.timeNanos(),
-              begin.thread(),
-              durationNanos,
-              begin.kind(),
-              begin.name(),
-              begin.collector(),
-              begin.cause(),
-              begin.level(),
-              begin.mode()));
-    }
-  }
-
-  /**
-   * A plain span can be of any kind. It gets that kind's analysis, with nothing known beyond its
-   * name.
-   */
-  private void analysePlain(Interval span) {
-    SpanKind kind = span.kind();
-    switch (Task.of(kind)) {
-      case MONITOR ->
-          waits.finished(
-              new Wait(
-                  span.timeNanos(),
-                  span.thread(),
-                  span.durationNanos(),
-                  kind,
-                  span.name(),
-                  0,
-                  span.stack(),
-                  -1,
-                  ThreadRef.NONE));
-      case GC ->
-          gc.add(
-              new GcInterval(
-                  span.timeNanos(),
-                  span.thread(),
-                  span.durationNanos(),
-                  kind,
-                  span.name(),
-                  "",
-                  "",
-                  kind == SpanKind.GC_PHASE ? 1 : 0,
-                  GcMode.PAUSED));
-      case COMPILER -> {
-        if (kind == SpanKind.COMPILATION) {
-          lane.at(span.timeNanos())
-              .series(Table.COMPILATION, span.name(), "0", CompilationResult.SUCCEEDED.name())
-              .add(span.durationNanos());
-        }
-      }
-      case WORKQUEUE -> {
-        if (lane.thresholds().fires(Rule.WORKQUEUE_STALL, span.durationNanos())) {
-          lane.incidents()
-              .report(
-                  new Breach(
-                          Rule.WORKQUEUE_STALL,
-                          Subject.named(span.name()),
-                          span.timeNanos(),
-                          span.durationNanos())
-                      .describedAs(
-                          span.name()
-                              + (kind == SpanKind.WORK_RUN ? " ran" : " waited in its queue"))
-                      .on(span.thread(), span.stack().frames()));
-        }
-      }
-      default -> {}
-    }
-  }
-
-  private void countOutcome(End end, EnterReason reason, long durationNanos) {
-    if (end.outcome() != Outcome.UNKNOWN || reason != EnterReason.NO_WAIT) {
-      lane.at(end.timeNanos())
-          .series(Table.OUTCOME, end.kind().name(), reason.name(), end.outcome().name())
-          .add(durationNanos);
-    }
-  }
-
-  @Override
-  public void abandoned(Opening begin, long timeNanos) {
-    if (begin instanceof WaitBegin wait) {
-      waits.abandoned(wait, timeNanos);
-    }
-  }
-
-  @Override
-  public void count(Counter counter, long amount) {
-    lane.count(counter, amount);
   }
 
   void batchEnded(long watermarkNanos, boolean ended) {

@@ -60,6 +60,7 @@ public final class Partition {
   private final Map<Source, Long> detailExpiredMillis = new HashMap<>();
   private long loadedBytes;
   private long unsavedBytes;
+  private boolean sourceEnded;
 
   /**
    * {@code heapBudgetBytes} bounds the lanes that stay on the heap between commits, and again what
@@ -87,6 +88,7 @@ public final class Partition {
   public void process(Task task, String sourceId, AvroInput batch, long publishedMillis) {
     BatchHead head = codec.readHead(batch);
     Source source = sources.get(sourceId);
+    sourceEnded |= head.mark() != Mark.NONE;
     if (head.mark() == Mark.RESET) {
       if (source != null) {
         source.removeLane(task, true);
@@ -109,6 +111,11 @@ public final class Partition {
     if (unsavedBytes > heapBudgetBytes) {
       save();
     }
+  }
+
+  /** Whether a lane has ended or been removed since the last save. */
+  public boolean hasSourceEnded() {
+    return sourceEnded;
   }
 
   private Source create(String id, SourceHeader header, @Nullable Source emptied) {
@@ -194,6 +201,7 @@ public final class Partition {
       }
     }
     unsaved.clear();
+    sourceEnded = false;
     unsavedBytes = 0;
     while (loadedBytes > heapBudgetBytes) {
       unload(loaded.keySet().iterator().next());

@@ -1,6 +1,8 @@
 package dev.holdup.topology.waits;
 
-import dev.holdup.avro.DeadlockEdge;
+import static dev.holdup.topology.waits.Blocked.FROM_DUMP;
+import static dev.holdup.topology.waits.Blocked.FROM_OPEN_SPAN;
+
 import dev.holdup.avro.Resolution;
 import dev.holdup.avro.store.StoredBlockedThread;
 import dev.holdup.avro.store.StoredWaits;
@@ -12,44 +14,32 @@ import dev.holdup.event.TraceEvent.WaitSample;
 import dev.holdup.topology.analysis.Findings;
 import dev.holdup.topology.rules.Breach;
 import dev.holdup.topology.rules.Rule;
-import dev.holdup.topology.rules.Subject;
 import dev.holdup.topology.rules.Threshold;
 import dev.holdup.topology.store.Counter;
 import dev.holdup.topology.store.Values;
-import dev.holdup.wire.Limits;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that are waiting for a lock now, known from open spans or from samples: who is stuck,
- * and who is deadlocked.
+ * The threads that are waiting for a lock now, known from open spans or from samples, and the rule
+ * {@code stuck_thread}.
  */
 final class BlockedThreads {
   private static final int MAX_THREADS = 4096;
-  private static final int MAX_CYCLE_EDGES = 16;
-  private static final int MAX_EDGE_FRAMES = 32;
-  private static final long FROM_DUMP = -1;
-  private static final long FROM_OPEN_SPAN = -2;
-
   private final Findings findings;
   private final Map<Long, Blocked> byThread = new LinkedHashMap<>();
   private final Map<String, Integer> stuckBySubject = new HashMap<>();
-  private Set<String> deadlocks;
+  private final Deadlocks deadlocks;
 
   /** No open span becomes stuck before this time. */
   private long nextDueNanos = Long.MIN_VALUE;
 
   BlockedThreads(Findings findings, WaitSites sites, StoredWaits stored) {
     this.findings = findings;
-    deadlocks = new TreeSet<>(stored.getDeadlocks());
+    deadlocks = new Deadlocks(findings, stored.getDeadlocks());
     for (StoredBlockedThread state : stored.getBlocked()) {
       Stack stack = Stack.of(findings.stacks().frames(state.getStack()));
       Blocked blocked =
@@ -92,7 +82,7 @@ final class BlockedThreads {
       }
       remove(blocked, timeNanos);
       if (blocked.stuck) {
-        findDeadlocks(timeNanos);
+        deadlocks.find(byThread, timeNanos);
       }
     }
   }
@@ -135,7 +125,7 @@ final class BlockedThreads {
       }
       blocked.sampledThisRound = false;
     }
-    findDeadlocks(timeNanos);
+    deadlocks.find(byThread, timeNanos);
   }
 
   /**
@@ -155,7 +145,7 @@ final class BlockedThreads {
         } else {
           reportStuck(blocked, dueNanos);
           if (!blocked.owner.thread().isNone()) {
-            findDeadlocks(dueNanos);
+            deadlocks.find(byThread, dueNanos);
           }
         }
       }
@@ -221,61 +211,8 @@ final class BlockedThreads {
     }
   }
 
-  private void findDeadlocks(long timeNanos) {
-    Set<String> found = new TreeSet<>();
-    Set<Blocked> visited = new HashSet<>();
-    for (Blocked start : byThread.values()) {
-      List<Blocked> path = new ArrayList<>();
-      Blocked at = start;
-      while (at != null && at.isSettled() && visited.add(at)) {
-        path.add(at);
-        at = at.owner.thread().isNone() ? null : byThread.get(at.owner.thread().key());
-      }
-      int cycleStart = path.indexOf(at);
-      if (cycleStart >= 0) {
-        found.add(reportDeadlock(path.subList(cycleStart, path.size()), timeNanos));
-      }
-    }
-    deadlocks.stream()
-        .filter(subject -> !found.contains(subject))
-        .forEach(
-            subject ->
-                findings
-                    .incidents()
-                    .release(Rule.DEADLOCK, subject, timeNanos, Resolution.RECOVERED));
-    deadlocks = found;
-  }
-
-  /**
-   * The subject names locks and sites but no threads, so that it is the same in every process with
-   * this bug.
-   */
-  private String reportDeadlock(List<Blocked> cycle, long timeNanos) {
-    String subject =
-        Limits.shorten(
-            cycle.stream()
-                .map(blocked -> blocked.site.subject().name())
-                .distinct()
-                .sorted()
-                .collect(Collectors.joining(" and ")));
-    List<DeadlockEdge> edges = cycle.stream().limit(MAX_CYCLE_EDGES).map(Blocked::edge).toList();
-    long formedNanos = cycle.stream().mapToLong(blocked -> blocked.sinceNanos).max().orElseThrow();
-    findings
-        .incidents()
-        .report(
-            new Breach(
-                    Rule.DEADLOCK,
-                    Subject.named(subject),
-                    timeNanos,
-                    Math.max(0, timeNanos - formedNanos))
-                .on(cycle.get(0).thread, cycle.get(0).stack.frames())
-                .inCycle(cycle.stream().map(blocked -> blocked.thread).toList(), edges)
-                .counted(!deadlocks.contains(subject)));
-    return subject;
-  }
-
   void save(StoredWaits stored) {
-    stored.setDeadlocks(List.copyOf(deadlocks));
+    stored.setDeadlocks(deadlocks.save());
     stored.setBlocked(
         byThread.values().stream()
             .map(
@@ -292,41 +229,5 @@ final class BlockedThreads {
                         blocked.sampledThisRound,
                         blocked.stuck))
             .toList());
-  }
-
-  private static final class Blocked {
-    final ThreadRef thread;
-    final WaitSite site;
-    final Stack stack;
-    final long progress;
-    final long sinceNanos;
-    Holder owner = Holder.UNKNOWN;
-    int samples;
-    boolean sampledThisRound;
-    boolean stuck;
-
-    Blocked(ThreadRef thread, WaitSite site, Stack stack, long progress, long sinceNanos) {
-      this.thread = thread;
-      this.site = site;
-      this.stack = stack;
-      this.progress = progress;
-      this.sinceNanos = sinceNanos;
-    }
-
-    /**
-     * A dump is one instant. A poll or an open span can show a cycle that a timed lock attempt is
-     * about to break.
-     */
-    boolean isSettled() {
-      return progress == FROM_DUMP || (progress == FROM_OPEN_SPAN ? stuck : samples >= 2);
-    }
-
-    DeadlockEdge edge() {
-      return new DeadlockEdge(
-          thread.displayName(),
-          site.lockClass(),
-          owner.thread().displayName(),
-          stack.frames().subList(0, Math.min(stack.frames().size(), MAX_EDGE_FRAMES)));
-    }
   }
 }

@@ -8,19 +8,31 @@ class CommitPaceTest {
   private final CommitPace pace = new CommitPace();
 
   @Test
-  void aTaskThatKeepsUpCommitsSoonAndOnlyOnce() {
+  void aTaskThatKeepsUpCommitsAfterASecondAndOnlyOnce() {
     assertThat(pace.isDue(10_000)).isFalse();
     pace.processed(10_000, 10_005);
-    assertThat(pace.isDue(10_020)).isFalse();
-    assertThat(pace.isDue(10_100)).isTrue();
-    pace.committed();
-    assertThat(pace.isDue(10_500)).isFalse();
+    assertThat(pace.isDue(10_900)).isFalse();
+    assertThat(pace.isDue(11_010)).isTrue();
+    pace.committed(11_010);
+    assertThat(pace.isDue(13_000)).isFalse();
+  }
+
+  @Test
+  void anAlertIsCommittedAtOnceButAStormOfThemNotOneByOne() {
+    pace.processed(10_000, 10_005);
+    pace.hurry();
+    assertThat(pace.isDue(10_006)).isTrue();
+    pace.committed(10_010);
+    pace.hurry();
+    assertThat(pace.isDue(10_030)).isFalse();
+    assertThat(pace.isDue(10_090)).isTrue();
   }
 
   @Test
   void aBacklogWaitsUntilItIsOver() {
     pace.processed(0, 10_000);
     pace.processed(1, 10_200);
+    pace.hurry();
     assertThat(pace.isDue(10_200)).isFalse();
     assertThat(pace.isDue(10_220)).isTrue();
   }
