@@ -42,9 +42,10 @@ export async function loadSides(round) {
   }
   if (!from || !to) return {};
   // The API widens a range to whole windows, minutes or more; halves that met elsewhere would overlap.
+  // The coarser the middle, the fewer digests there are to read.
   const length = Date.parse(to) - Date.parse(from);
   const unit =
-    [86_400_000, 3_600_000, 600_000, 60_000].find((millis) => millis <= length / 24) ??
+    [86_400_000, 3_600_000, 600_000, 60_000].find((millis) => millis <= length / 5) ??
     WINDOW_MILLIS;
   const middle = iso(Math.round((Date.parse(from) + length / 2) / unit) * unit);
   return Date.parse(from) < Date.parse(middle) && Date.parse(middle) < Date.parse(to)

@@ -40,7 +40,7 @@ final class AnalyzeCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the report as JSON.")
   boolean json;
 
-  @Option(names = "--open", description = "Then serve the dashboard, on a free port, until Ctrl-C.")
+  @Option(names = "--open", description = "Then open the dashboard, and serve it until Ctrl-C.")
   boolean open;
 
   @Mixin ReaderOptions readerOptions = new ReaderOptions();
@@ -86,6 +86,7 @@ final class AnalyzeCommand implements Callable<Integer> {
         QueryServer server = lifetime.own(QueryServer.start(job.join(), HttpSettings.loopback(0)));
         server.acceptUploads(new IngestingUploader(cluster.join(), options.read()));
         Console.note("The dashboard is at " + server.url() + ". Ctrl-C stops it.");
+Browser.show(server.url());
         lifetime.await();
       }
     }

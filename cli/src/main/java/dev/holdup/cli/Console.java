@@ -13,7 +13,10 @@ final class Console {
   static final PrintStream OUT =
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
 
-  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}]");
+  /** The launcher can tell whether standard error is a terminal; Java cannot. */
+static final boolean IS_TERMINAL = Boolean.getBoolean("holdup.terminal");
+
+private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}]");
 
   private Console() {}
 

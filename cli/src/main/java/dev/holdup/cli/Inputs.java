@@ -51,9 +51,9 @@ final class Inputs {
   /** Publishes everything, and warns of what was left out. */
   List<IngestResult.Source> publish(BatchTransport transport, IngestOptions options) {
     List<IngestResult> results = new ArrayList<>();
-    // The launcher can tell whether standard error is a terminal; Java cannot.
+    
     try (ProgressBar bar =
-        Boolean.getBoolean("holdup.terminal") && bytes() >= SMALL_BYTES ? progressBar() : null) {
+        Console.IS_TERMINAL && bytes() >= SMALL_BYTES ? progressBar() : null) {
       Ingest ingest = new Ingest(transport, options, bar == null ? bytes -> {} : bar::stepBy);
       for (Path path : paths) {
         results.add(

@@ -1,5 +1,6 @@
 package dev.holdup.query;
 
+import dev.holdup.topology.store.RecentDigests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdup.avro.EnterReason;
@@ -176,7 +177,7 @@ public final class Pipeline implements BatchTransport {
         if (!active.contains(partition) && !(stale && standby.contains(partition))) {
           throw new InvalidStateStoreException("not here");
         }
-        return new StoreReader(stores.get(partition));
+        return new StoreReader(stores.get(partition), new RecentDigests());
       }
 
       @Override

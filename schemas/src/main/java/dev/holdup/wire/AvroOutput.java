@@ -23,30 +23,54 @@ public final class AvroOutput {
 
   public AvroOutput number(long value) {
     reserve(MAX_VARINT_BYTES);
-    long zigzag = (value << 1) ^ (value >> 63);
-    if (zigzag >>> 7 == 0) {
-      bytes[size++] = (byte) zigzag;
-    } else {
-      longNumber(zigzag);
+    size = put(bytes, size, value);
+    return this;
+  }
+
+  /** About twice as fast as four calls, each of which must wait for the size that the last left. */
+  public AvroOutput numbers(long first, long second, long third, long fourth) {
+    reserve(4 * MAX_VARINT_BYTES);
+    byte[] to = bytes;
+    size = put(to, put(to, put(to, put(to, size, first), second), third), fourth);
+    return this;
+  }
+
+  /** The first {@code count} of these, one after another. */
+  public AvroOutput numbers(long[] values, int count) {
+    int at = 0;
+    for (; at + 4 <= count; at += 4) {
+      numbers(values[at], values[at + 1], values[at + 2], values[at + 3]);
+    }
+    for (; at < count; at++) {
+      number(values[at]);
     }
     return this;
   }
 
+  /** Returns the position after the number. */
+  private static int put(byte[] to, int at, long value) {
+    long zigzag = (value << 1) ^ (value >> 63);
+    if (zigzag >>> 7 == 0) {
+      to[at] = (byte) zigzag;
+      return at + 1;
+    }
+    return putLong(to, at, zigzag);
+  }
+
   /** Spreads the groups of seven bits without a loop, whose end the processor would mispredict. */
-  private void longNumber(long zigzag) {
+  private static int putLong(byte[] to, int at, long zigzag) {
     long word = (zigzag & 0x000000000FFFFFFFL) | ((zigzag & 0x00FFFFFFF0000000L) << 4);
     word = (word & 0x00003FFF00003FFFL) | ((word & 0x0FFFC0000FFFC000L) << 2);
     word = (word & 0x007F007F007F007FL) | ((word & 0x3F803F803F803F80L) << 1);
     if (zigzag >>> 56 == 0) {
       int last = (Long.SIZE - 1 - Long.numberOfLeadingZeros(word)) >>> 3;
-      Words.set(bytes, size, word | (CONTINUATION_BITS & ((1L << (8 * last)) - 1)));
-      size += last + 1;
-    } else {
-      Words.set(bytes, size, word | CONTINUATION_BITS);
-      bytes[size + 8] = (byte) (zigzag >>> 56);
-      bytes[size + 9] = 1;
-      size += zigzag < 0 ? 10 : 9;
+      Words.set(to, at, word | (CONTINUATION_BITS & ((1L << (8 * last)) - 1)));
+      return at + last + 1;
     }
+    Words.set(to, at, word | CONTINUATION_BITS);
+    to[at + 8] = (byte) (zigzag >>> 56);
+    to[at + 9] = 1;
+    return at + (zigzag < 0 ? 10 : 9);
   }
 
   public AvroOutput string(String value) {

@@ -9,15 +9,8 @@ public final class SpanBatchCodec {
   private SpanBatchCodec() {}
 
   public static void add(TableWriter batch, FinishedSpan span) {
-    batch
-        .item(span.endNanos(), span.thread())
-        .duration(span.durationNanos())
-        .symbol(span.kind())
-        .string(span.name())
-        .stack(span.stack())
-        .number(span.depth())
-        .duration(span.childNanos());
-  }
+    batch.span(span);
+}
 
   /** {@code body} comes from the writer that the spans were added to. */
   public static byte[] write(byte[] prefix, String source, byte[] body) {

@@ -13,10 +13,11 @@ final class TableReader extends AvroInput {
   private static final long MAX_TIME_NANOS = 8_000_000_000_000_000_000L;
 
   private final Interner interner;
-  private final List<String> strings = new ArrayList<>();
-  private final List<ThreadRef> threads = new ArrayList<>();
-  private final List<Stack> stacks = new ArrayList<>();
-  private long[] stringHashes = new long[0];
+  // Each starts with what the index -1 stands for, so that a look-up has no branch to mispredict.
+private final String[] strings;
+private final ThreadRef[] threads;
+private final Stack[] stacks;
+private long[] stringHashes = new long[0];
   private long timeNanos;
   private long latestNanos = Long.MIN_VALUE;
   private int shortenedValues;
@@ -31,25 +32,30 @@ final class TableReader extends AvroInput {
       throw new MalformedRecordException("the base time is out of range; it is in microseconds", e);
     }
     checkTime();
-    readStrings();
-    for (int count = block(); count > 0; count = block()) {
-      for (int i = 0; i < count; i++) {
-        threads.add(interner.thread(number(), number(), string()));
-      }
-    }
-    for (int count = block(); count > 0; count = block()) {
-      for (int i = 0; i < count; i++) {
-        stacks.add(readStack());
-      }
-    }
-  }
+    strings = readStrings();
+List<ThreadRef> threadList = new ArrayList<>(List.of(ThreadRef.NONE));
+for (int count = block(); count > 0; count = block()) {
+for (int i = 0; i < count; i++) {
+threadList.add(interner.thread(number(), number(), string()));
+}
+}
+threads = threadList.toArray(ThreadRef[]::new);
+List<Stack> stackList = new ArrayList<>(List.of(Stack.EMPTY));
+for (int count = block(); count > 0; count = block()) {
+for (int i = 0; i < count; i++) {
+stackList.add(readStack());
+}
+}
+stacks = stackList.toArray(Stack[]::new);
+}
 
-  private void readStrings() {
+private String[] readStrings() {
+List<String> texts = new ArrayList<>(List.of(""));
     for (int count = block(); count > 0; count = block()) {
       stringHashes =
           Arrays.copyOf(
               stringHashes,
-              Math.max(stringHashes.length, Integer.highestOneBit(strings.size() + count) * 2));
+              Math.max(stringHashes.length, Integer.highestOneBit(texts.size() + count) * 2));
       for (int i = 0; i < count; i++) {
         int from = skipBytes();
         long hash = Hashes.of(bytes, from, position);
@@ -59,10 +65,11 @@ final class TableReader extends AvroInput {
           text = Limits.shorten(text);
           hash = Hashes.of(text);
         }
-        stringHashes[strings.size()] = hash;
-        strings.add(text);
-      }
-    }
+        stringHashes[texts.size()] = hash;
+texts.add(text);
+}
+}
+return texts.toArray(String[]::new);
   }
 
   /** Hashes the frames first, and reads them again only if the stack is new. */
@@ -72,7 +79,7 @@ final class TableReader extends AvroInput {
     int depth = 0;
     for (int count = block(); count > 0; count = block()) {
       for (int i = 0; i < count; i++) {
-        int index = index(strings, 0);
+        int index = placeIn(strings, 0);
         if (depth++ < Limits.MAX_STACK_FRAMES) {
           id = Hashes.combine(id, stringHashes[index]);
         }
@@ -127,25 +134,22 @@ final class TableReader extends AvroInput {
   }
 
   String string() {
-    int index = index(strings, -1);
-    return index < 0 ? "" : strings.get(index);
-  }
+    return strings[placeIn(strings, -1)];
+}
 
-  ThreadRef thread() {
-    int index = index(threads, -1);
-    return index < 0 ? ThreadRef.NONE : threads.get(index);
-  }
+ThreadRef thread() {
+return threads[placeIn(threads, -1)];
+}
 
-  Stack stack() {
-    int index = index(stacks, -1);
-    return index < 0 ? Stack.EMPTY : stacks.get(index);
-  }
+Stack stack() {
+return stacks[placeIn(stacks, -1)];
+}
 
-  private int index(List<?> table, int min) {
-    long index = number();
-    if (index < min || index >= table.size()) {
-      throw malformed("index " + index + " is not in a table of " + table.size());
-    }
-    return (int) index;
+private int placeIn(Object[] table, int minIndex) {
+long index = number();
+if (index < minIndex || index >= table.length - 1) {
+throw malformed("index " + index + " is not in a table of " + (table.length - 1));
+}
+return (int) index + 1;
   }
 }

@@ -1,5 +1,6 @@
 package dev.holdup.wire;
 
+import dev.holdup.event.FinishedSpan;
 import dev.holdup.event.FieldWriter;
 import dev.holdup.event.Hashes;
 import dev.holdup.event.Stack;
@@ -96,38 +97,51 @@ public final class TableWriter implements FieldWriter {
 
   @Override
   public TableWriter event(int branch, long timeNanos, ThreadRef thread) {
-    items.number(branch);
-    return item(timeNanos, thread);
+    items.number(branch).number(nextDelta(timeNanos));
+    return thread(thread);
   }
 
-  TableWriter item(long timeNanos, ThreadRef thread) {
+  /** An item of a span batch. */
+  void span(FinishedSpan span) {
+    long deltaNanos = nextDelta(span.endNanos());
+    int thread = indexOf(span.thread());
+    int name = referenceTo(span.name());
+    int stack = indexOf(span.stack());
+    long durationNanos = clamped(span.durationNanos(), 0);
+    long childNanos = clamped(span.childNanos(), 0);
+    items
+        .numbers(deltaNanos, thread, durationNanos, span.kind().ordinal())
+        .numbers(name, stack, span.depth(), childNanos);
+  }
+
+  private long nextDelta(long timeNanos) {
     if (count++ == 0) {
       baseMicros = Math.floorDiv(timeNanos, 1000);
       previousNanos = baseMicros * 1000;
     }
-    items.number(timeNanos - previousNanos);
+    long deltaNanos = timeNanos - previousNanos;
     previousNanos = timeNanos;
-    return thread(thread);
+    return deltaNanos;
   }
 
   @Override
   public TableWriter number(long value) {
-    return clamped(value, -Limits.MAX_NUMBER);
+    items.number(clamped(value, -Limits.MAX_NUMBER));
+    return this;
   }
 
   @Override
   public TableWriter duration(long nanos) {
-    return clamped(nanos, 0);
+    items.number(clamped(nanos, 0));
+    return this;
   }
 
-  private TableWriter clamped(long value, long min) {
-    if (value < min || value > Limits.MAX_NUMBER) {
-      shortenedValues++;
-      items.number(value < min ? min : Limits.MAX_NUMBER);
-    } else {
-      items.number(value);
+  private long clamped(long value, long min) {
+    if (value >= min && value <= Limits.MAX_NUMBER) {
+      return value;
     }
-    return this;
+    shortenedValues++;
+    return value < min ? min : Limits.MAX_NUMBER;
   }
 
   @Override
@@ -150,26 +164,37 @@ public final class TableWriter implements FieldWriter {
 
   @Override
   public TableWriter string(String value) {
-    items.number(value.isEmpty() ? -1 : indexOf(value));
+    items.number(referenceTo(value));
     return this;
   }
 
   @Override
   public TableWriter thread(ThreadRef value) {
-    Integer index = threadIndexes.get(value);
-    items.number(index != null ? index : add(value));
+    items.number(indexOf(value));
     return this;
   }
 
   @Override
   public TableWriter stack(Stack value) {
-    if (value.isEmpty()) {
-      items.number(-1);
-    } else {
-      Integer index = stackIndexes.get(value);
-      items.number(index != null ? index : add(value));
-    }
+    items.number(indexOf(value));
     return this;
+  }
+
+  private int referenceTo(String value) {
+    return value.isEmpty() ? -1 : indexOf(value);
+  }
+
+  private int indexOf(ThreadRef value) {
+    Integer index = threadIndexes.get(value);
+    return index != null ? index : add(value);
+  }
+
+  private int indexOf(Stack value) {
+    if (value.isEmpty()) {
+      return -1;
+    }
+    Integer index = stackIndexes.get(value);
+    return index != null ? index : add(value);
   }
 
   private int indexOf(String value) {
@@ -191,7 +216,7 @@ public final class TableWriter implements FieldWriter {
       return -1;
     }
     threads.number(fit(thread.processId())).number(fit(thread.threadId()));
-    threads.number(thread.name().isEmpty() ? -1 : indexOf(thread.name()));
+    threads.number(referenceTo(thread.name()));
     threadIndexes.put(thread, threadIndexes.size());
     return threadIndexes.size() - 1;
   }

@@ -1,5 +1,6 @@
 package dev.holdup.topology;
 
+import dev.holdup.topology.store.RecentDigests;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,6 +66,7 @@ final class Rig implements Store, Outputs {
   Partition partition;
 
   private final RuleSettings rules;
+private final RecentDigests recentDigests = new RecentDigests();
   private final Map<Task, Long> positions = new EnumMap<>(Task.class);
 
   Rig() {
@@ -147,7 +149,7 @@ final class Rig implements Store, Outputs {
   }
 
   SourceView view() {
-    return new StoreReader(this).source(ID).orElseThrow();
+    return new StoreReader(this, recentDigests).source(ID).orElseThrow();
   }
 
   Digest totals() {

@@ -8,6 +8,8 @@ import dev.holdup.cli.local.Ports;
 import dev.holdup.cli.local.ScratchFolder;
 import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,13 +24,15 @@ import java.util.regex.Pattern;
  * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
  * all reach the simulation's totals, and prints medians and ratios.
  *
- * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (35
+ * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (at most 120
  * seconds for each job), {@code scale} (1; multiplies the size of each input) and {@code peers}
  * (all; a regular expression for part of their names, such as flink; false means none).
  */
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
-  private static final Duration WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 35));
+  private static final Duration MAX_WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 120));
+private static final Duration WARM_UP_ROUND = Duration.ofSeconds(8);
+private static final double WARM_COMPILING_SHARE = 0.15;
   private static final double WARM_UP_SHARE = 0.3;
   private static final Pattern PEERS =
       Pattern.compile(System.getProperty("peers", ""), Pattern.CASE_INSENSITIVE);
@@ -76,7 +80,22 @@ public final class ThroughputBenchmark {
     return result.seconds();
   }
 
-  private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
+  /** On two cores the JVM's compiler takes half of the machine for a minute or more. */
+private static void warmUp(Contender contender, Input sample, Path folder) throws Exception {
+CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+long startNanos = System.nanoTime();
+double compilingShare;
+do {
+long roundNanos = System.nanoTime();
+long compiledMillis = compiler.getTotalCompilationTime();
+do {
+checkedSeconds(contender, sample, folder);
+} while (System.nanoTime() - roundNanos < WARM_UP_ROUND.toNanos());
+compilingShare = (double) (compiler.getTotalCompilationTime() - compiledMillis) * 1e6 / (double) (System.nanoTime() - roundNanos);
+} while (compilingShare > WARM_COMPILING_SHARE && System.nanoTime() - startNanos < MAX_WARM_UP.toNanos());
+}
+
+private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
       throws Exception {
     Cluster beside =
         new Cluster(cluster.kafkaProperties(), cluster.registry(), new Topics("warm-up"));
@@ -84,12 +103,9 @@ public final class ThroughputBenchmark {
     // Holdup goes last. The jobs share Kafka's code, which the JVM compiles anew when a second one
     // first uses it; that would fall into Holdup's runs, which are far shorter than its peers'.
     for (int index = contenders.size() - 1; index >= 0; index--) {
-      for (long startNanos = System.nanoTime();
-          System.nanoTime() - startNanos < WARM_UP.toNanos(); ) {
-        checkedSeconds(contenders.get(index), sample, folder);
-      }
-    }
-    Input input = new Input(cluster, shape, contenders.size() > 1);
+      warmUp(contenders.get(index), sample, folder);
+}
+Input input = new Input(cluster, shape, contenders.size() > 1);
     double[][] rates = new double[contenders.size()][RUNS];
     for (int run = 0; run < RUNS; run++) {
       for (int index = 0; index < contenders.size(); index++) {

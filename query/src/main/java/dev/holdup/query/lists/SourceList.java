@@ -1,5 +1,7 @@
 package dev.holdup.query.lists;
 
+import dev.holdup.topology.analysis.LostTo;
+import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.avro.store.StoredSource;
 import dev.holdup.query.fleet.Json;
 import dev.holdup.query.fleet.Range;
@@ -48,8 +50,8 @@ public record SourceList(Sources sources, Range range, Slice slice)
   @Override
   public List<Source> itemsOf(SourceView source) {
     Digest digest = range.sum(source, Set.of(Table.LOST_TIME));
-    Map<String, Long> lost = new HashMap<>();
-    digest.rows(Table.LOST_TIME).forEach((cause, series) -> lost.put(cause.get(0), series.total()));
+    Map<SeriesKey, Long> lost = new HashMap<>();
+    digest.rows(Table.LOST_TIME).forEach((cause, series) -> lost.put(cause, series.total()));
     StoredSource info = source.info();
     return List.of(
         new Source(
@@ -66,9 +68,9 @@ public record SourceList(Sources sources, Range range, Slice slice)
             lost.values().stream()
                 .map(BigInteger::valueOf)
                 .reduce(BigInteger.ZERO, BigInteger::add),
-            lost.getOrDefault("locks", 0L),
-            lost.getOrDefault("gcPauses", 0L),
-            lost.getOrDefault("gcStalls", 0L),
-            lost.getOrDefault("safepoints", 0L)));
+            lost.getOrDefault(LostTo.LOCKS.key(), 0L),
+            lost.getOrDefault(LostTo.GC_PAUSES.key(), 0L),
+            lost.getOrDefault(LostTo.GC_STALLS.key(), 0L),
+            lost.getOrDefault(LostTo.SAFEPOINTS.key(), 0L)));
   }
 }

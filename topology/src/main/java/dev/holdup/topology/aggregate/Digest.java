@@ -87,15 +87,8 @@ public final class Digest implements RowSink {
     return rows == null ? Map.of() : rows.series;
   }
 
-  public void merge(Digest other) {
-    for (Table table : TABLES) {
-      other.rows(table).forEach((key, row) -> series(table, key).merge(row));
-    }
-  }
-
   /**
-   * Merges a digest that is not used again, and so takes over its rows where it can instead of
-   * copying them.
+   * Takes over the rows of a digest where it can, instead of copying them. Only its keys may be used afterwards.
    */
   public void absorb(Digest other) {
     for (Table table : TABLES) {

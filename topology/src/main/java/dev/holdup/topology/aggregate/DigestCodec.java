@@ -56,11 +56,7 @@ public final class DigestCodec {
     for (String value : key.values) {
       rows.number(indexOf(value));
     }
-    rows.number(0)
-        .number(series.count())
-        .number(series.total())
-        .number(series.secondary())
-        .number(series.max());
+    rows.number(0).numbers(series.count(), series.total(), series.secondary(), series.max());
     series.distribution().write(rows);
     List<Example> examples = series.examples();
     if (!examples.isEmpty()) {
@@ -68,13 +64,11 @@ public final class DigestCodec {
       for (int i = 0; i < examples.size(); i++) {
         Example example = examples.get(i);
         ThreadRef thread = example.thread();
-        rows.number(example.timeNanos() - previousNanos)
-            .number(example.value())
-            .number(thread.processId())
-            .number(thread.threadId());
-        previousNanos = example.timeNanos();
-        rows.number(indexOf(thread.name())).number(indexOf(example.detail()));
-      }
+        int name = indexOf(thread.name());
+int detail = indexOf(example.detail());
+rows.numbers(example.timeNanos() - previousNanos, example.value(), thread.processId(), thread.threadId()).number(name).number(detail);
+previousNanos = example.timeNanos();
+}
     }
     rows.number(0);
   }

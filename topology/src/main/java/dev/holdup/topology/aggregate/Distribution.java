@@ -1,6 +1,8 @@
 package dev.holdup.topology.aggregate;
 
 import com.datadoghq.sketch.ddsketch.DDSketch;
+import com.datadoghq.sketch.ddsketch.store.Bin;
+import com.datadoghq.sketch.ddsketch.store.Store;
 import com.datadoghq.sketch.ddsketch.encoding.ByteArrayInput;
 import com.datadoghq.sketch.ddsketch.encoding.GrowingByteArrayOutput;
 import com.datadoghq.sketch.ddsketch.mapping.CubicallyInterpolatedMapping;
@@ -11,6 +13,7 @@ import dev.holdup.wire.AvroOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,10 @@ public final class Distribution {
    */
   private static final IndexMapping MAPPING = new CubicallyInterpolatedMapping(0.0095);
 
-  private static final long[] NO_VALUES = {};
+  /** Covers a factor of 100, so that few sketches grow more than twice. */
+private static final int BINS_PER_GROWTH = 256;
+
+private static final long[] NO_VALUES = {};
   private static final byte[] NO_SKETCH = {};
 
   /** Receives a value that stands for {@code count} values within 1% of it. */
@@ -69,18 +75,34 @@ public final class Distribution {
    * none.
    */
   public long quantile(double fraction) {
-    long count = count();
-    long index = Math.max(0, (long) Math.ceil(fraction * count - 1e-9) - 1);
     if (sketch != null) {
-      return Math.round(
-          drainIntoSketch().getValueAtQuantile(Math.min(1, (index + 0.5) / (count - 1))));
-    }
+return sketchedQuantile(fraction);
+}
     if (!sorted) {
       Arrays.sort(listed, 0, size);
       sorted = true;
     }
-    return size == 0 ? 0 : listed[(int) index];
-  }
+    return size == 0 ? 0 : listed[(int) rank(fraction, size)];
+}
+
+/** From the top, since most quantiles that are wanted lie there. */
+private long sketchedQuantile(double fraction) {
+DDSketch all = drainIntoSketch();
+long below = (long) all.getCount();
+long rank = rank(fraction, below);
+for (Iterator<Bin> bins = all.getPositiveValueStore().getDescendingIterator(); bins.hasNext(); ) {
+Bin bin = bins.next();
+below -= (long) bin.getCount();
+if (below <= rank) {
+return Math.round(MAPPING.value(bin.getIndex()));
+}
+}
+return 0;
+}
+
+private static long rank(double fraction, long count) {
+return Math.max(0, (long) Math.ceil(fraction * count - 1e-9) - 1);
+}
 
   /** Visits all values, in no order. */
   public void forEachBin(BinVisitor visitor) {
@@ -101,10 +123,7 @@ public final class Distribution {
   public void write(AvroOutput out) {
     if (sketch == null) {
       if (size > 0) {
-        out.number(size);
-        for (int i = 0; i < size; i++) {
-          out.number(listed[i]);
-        }
+        out.number(size).numbers(listed, size);
       }
       out.number(0).bytes(NO_SKETCH);
       return;
@@ -146,10 +165,20 @@ public final class Distribution {
 
   private DDSketch drainIntoSketch() {
     if (sketch == null) {
-      sketch = new DDSketch(MAPPING, UnboundedSizeDenseStore::new);
+      sketch = new DDSketch(MAPPING, () -> new UnboundedSizeDenseStore(BINS_PER_GROWTH));
     }
+    // In two passes, so that no addition waits for a logarithm.
+    int positives = 0;
     for (int i = 0; i < size; i++) {
-      sketch.accept((double) listed[i]);
+      if (listed[i] > 0) {
+        listed[positives++] = MAPPING.index((double) listed[i]);
+      } else {
+        sketch.accept((double) listed[i]);
+      }
+    }
+    Store bins = sketch.getPositiveValueStore();
+    for (int i = 0; i < positives; i++) {
+      bins.add((int) listed[i]);
     }
     size = 0;
     return sketch;

@@ -78,9 +78,7 @@ final class WaitRows extends Rows {
   }
 
   private SeriesKey reduce(SeriesKey key) {
-    if (step == 0) {
-      return key;
-    }
+    if (step == 0) { return key; }
     String[] values = key.values.clone();
     values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
     if (step >= 3) {

@@ -12,7 +12,7 @@ public interface Findings {
   Digest at(long timeNanos);
 
   /** Adds to LOST_TIME in each window that the interval covers. */
-  void lostTime(String cause, long startNanos, long endNanos);
+  void lostTime(LostTo cause, long startNanos, long endNanos);
 
   StackStore stacks();
 

@@ -67,7 +67,7 @@ public final class GcAnalysis {
         .add(span.durationNanos());
     switch (span.kind()) {
       case GC_PAUSE -> pause(span);
-      case GC_STALL -> stop(span, "gcStalls");
+      case GC_STALL -> stop(span, LostTo.GC_STALLS);
       case SAFEPOINT -> safepoint(span);
       default -> {}
     }
@@ -90,7 +90,7 @@ public final class GcAnalysis {
   }
 
   private void pause(GcInterval span) {
-    stop(span, "gcPauses");
+    stop(span, LostTo.GC_PAUSES);
     boolean fires = findings.thresholds().fires(Rule.LONG_GC_PAUSE, span.durationNanos());
     if (fires || findings.thresholds().canExplain(span.durationNanos())) {
       String collector = span.collector().isEmpty() ? "GC" : span.collector();
@@ -117,7 +117,7 @@ public final class GcAnalysis {
     long ownNanos =
         span.durationNanos()
             - (process == null ? 0 : process.overlap(startNanos, span.timeNanos()));
-    findings.lostTime("safepoints", startNanos, startNanos + ownNanos);
+    findings.lostTime(LostTo.SAFEPOINTS, startNanos, startNanos + ownNanos);
     if (findings.thresholds().canExplain(ownNanos)) {
       remember(span, "safepoint (" + span.name() + ")");
     }
@@ -140,7 +140,7 @@ public final class GcAnalysis {
             description));
   }
 
-  private void stop(GcInterval span, String cause) {
+  private void stop(GcInterval span, LostTo cause) {
     long endNanos = span.timeNanos();
     findings.lostTime(cause, endNanos - span.durationNanos(), endNanos);
     ProcessStops process = processes.get(span.thread().processId());

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs begins with ends, for every format. Nested pairs have a stack per thread; keyed pairs may
@@ -25,6 +26,7 @@ import java.util.function.Predicate;
 public final class Pairing {
   static final int MAX_DEPTH = 1024;
   static final int MAX_OPEN = 16_384;
+private static final int RECENT_TRACKS = 64;
 
   public interface Listener {
     /** {@code depth} is -1 for a keyed pair. */
@@ -37,7 +39,11 @@ public final class Pairing {
 
   private final Listener listener;
   private final LongObjectHashMap<Track> tracks = new LongObjectHashMap<>();
-  private final Map<Long, Opening> keyed = new LinkedHashMap<>();
+  
+/** By the low bits of the thread id, which spares most events a hash. */
+private final @Nullable Track[] recent = new Track[RECENT_TRACKS];
+
+private final Map<Long, Opening> keyed = new LinkedHashMap<>();
   private int open;
 
   /** The lists are those that {@link #save} filled. */
@@ -64,12 +70,11 @@ public final class Pairing {
       }
       return;
     }
-    long threadKey = begin.thread().key();
-    Track track = tracks.get(threadKey);
-    if (track == null) {
-      track = new Track();
-      tracks.put(threadKey, track);
-    }
+    Track track = trackOf(begin.thread());
+if (track == null) {
+track = new Track(begin.thread());
+tracks.put(begin.thread().key(), track);
+}
     if (track.size == MAX_DEPTH) {
       // The outermost goes, or begins that never end would stop all pairing on this thread.
       listener.count(Counter.EVICTED_BEGINS, 1);
@@ -78,7 +83,17 @@ public final class Pairing {
     track.push(begin, childNanos);
   }
 
-  public void end(End end) {
+  private @Nullable Track trackOf(ThreadRef thread) {
+int slot = (int) thread.threadId() & (RECENT_TRACKS - 1);
+Track track = recent[slot];
+if (track == null || track.threadId != thread.threadId() || track.processId != thread.processId()) {
+track = tracks.get(thread.key());
+recent[slot] = track;
+}
+return track;
+}
+
+public void end(End end) {
     if (end.key() != 0) {
       Opening begin = keyed.remove(keyOf(end.kind(), end.key()));
       if (begin == null) {
@@ -89,7 +104,7 @@ public final class Pairing {
       }
       return;
     }
-    Track track = tracks.get(end.thread().key());
+    Track track = trackOf(end.thread());
     int depth = track == null ? -1 : track.innermostFitting(end);
     if (depth < 0) {
       listener.count(Counter.UNMATCHED_ENDS, 1);
@@ -113,7 +128,7 @@ public final class Pairing {
    * that, and returns its depth.
    */
   public int nest(ThreadRef thread, long startNanos, long durationNanos) {
-    Track track = open == 0 ? null : tracks.get(thread.key());
+    Track track = open == 0 ? null : trackOf(thread);
     if (track == null || track.size == 0) {
       return 0;
     }
@@ -133,6 +148,7 @@ public final class Pairing {
   /** Its keyed pairs stay, since another thread may close them. */
   public void threadExited(ThreadRef thread, long timeNanos) {
     Track track = tracks.remove(thread.key());
+recent[(int) thread.threadId() & (RECENT_TRACKS - 1)] = null;
     while (track != null && track.size > 0) {
       abandon(track.pop(), timeNanos);
     }
@@ -145,6 +161,7 @@ public final class Pairing {
   /** Lists the open begins, each thread's outermost first. */
   public void save(List<Opening> begins, List<Long> childNanos) {
     tracks.removeAll((threadKey, track) -> track.size == 0);
+Arrays.fill(recent, null);
     for (Track track : tracks()) {
       for (int i = 0; i < track.size; i++) {
         begins.add(track.begins[i]);
@@ -211,11 +228,18 @@ public final class Pairing {
 
   /** One thread's open begins, outermost first. */
   private static final class Track {
-    Opening[] begins = new Opening[4];
+    final long processId;
+final long threadId;
+Opening[] begins = new Opening[4];
     long[] childNanos = new long[4];
     int size;
 
-    void push(Opening begin, long children) {
+    Track(ThreadRef thread) {
+processId = thread.processId();
+threadId = thread.threadId();
+}
+
+void push(Opening begin, long children) {
       if (size == begins.length) {
         begins = Arrays.copyOf(begins, size * 2);
         childNanos = Arrays.copyOf(childNanos, size * 2);

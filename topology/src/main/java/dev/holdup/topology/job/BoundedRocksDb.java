@@ -29,10 +29,12 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
     table
         .setBlockCache(CACHE)
         .setCacheIndexAndFilterBlocks(true)
-        .setCacheIndexAndFilterBlocksWithHighPriority(true);
+        .setCacheIndexAndFilterBlocksWithHighPriority(true).setPinL0FilterAndIndexBlocksInCache(true);
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(WRITE_BUFFERS);
-    // Fresh files are soon merged again, so only the oldest are worth compressing.
+    // Queries fetch many keys that have long left the write buffers.
+options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
+// Fresh files are soon merged again, so only the oldest are worth compressing.
     options.setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
   }
 

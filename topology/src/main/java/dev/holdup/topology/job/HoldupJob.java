@@ -1,5 +1,6 @@
 package dev.holdup.topology.job;
 
+import dev.holdup.topology.store.RecentDigests;
 import dev.holdup.avro.TraceBatch;
 import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
@@ -42,6 +43,7 @@ public final class HoldupJob implements Closeable {
 
   private final KafkaStreams streams;
   private final int partitions;
+private final RecentDigests recentDigests = new RecentDigests();
   private final CompletableFuture<Void> running = new CompletableFuture<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
@@ -153,7 +155,7 @@ public final class HoldupJob implements Closeable {
     own.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     // Queries see only committed data, and a crash keeps the local store.
     own.put("enable.transactional.statestores", true);
-    own.put("default.interactive.query.isolation.level", "READ_COMMITTED");
+    
     own.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     own.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
     own.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, CommitPace.BACKLOG_MILLIS);
@@ -198,10 +200,10 @@ public final class HoldupJob implements Closeable {
   public StoreReader reader(int partition, boolean stale) {
     StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> query =
         StoreQueryParameters.fromNameAndType(
-                STORE, QueryableStoreTypes.<Bytes, byte[]>keyValueStore())
+                STORE, new CommittedStore())
             .withPartition(partition);
     return new StoreReader(
-        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)));
+        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)), recentDigests);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.holdup.topology.source;
 
+import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.avro.Alert;
 import dev.holdup.avro.Mark;
 import dev.holdup.avro.Note;
@@ -241,14 +242,14 @@ final class Lane implements Findings, Incidents.Context {
   }
 
   @Override
-  public void lostTime(String cause, long startNanos, long endNanos) {
+  public void lostTime(LostTo cause, long startNanos, long endNanos) {
     long last = Level.windowAt(endNanos);
     long fromNanos = startNanos;
     for (long window = Math.max(Level.windowAt(startNanos), last - MAX_SPREAD_WINDOWS);
         fromNanos < endNanos;
         window++) {
       long toNanos = Math.min(endNanos, (window + 1) * Level.WINDOW_NANOS);
-      windows.at(toNanos - 1).series(Table.LOST_TIME, cause).add(toNanos - fromNanos);
+      windows.at(toNanos - 1).series(Table.LOST_TIME, cause.key()).add(toNanos - fromNanos);
       fromNanos = toNanos;
     }
   }

@@ -75,7 +75,11 @@ public final class Keys {
     return key.array();
   }
 
-  public byte[] lanePrefix() {
+  byte[] digest(Level level, long node) {
+return of(Kind.DIGEST, level.ordinal(), node);
+}
+
+public byte[] lanePrefix() {
     return prefix.clone();
   }
 

@@ -6,6 +6,7 @@ import dev.holdup.avro.store.StoredBlockedThread;
 import dev.holdup.avro.store.StoredIncident;
 import dev.holdup.avro.store.StoredLane;
 import dev.holdup.avro.store.StoredSource;
+import dev.holdup.avro.store.StoredWindows;
 import dev.holdup.event.Task;
 import dev.holdup.event.TraceEvent.Opening;
 import dev.holdup.topology.aggregate.Digest;
@@ -26,10 +27,12 @@ public final class SourceView {
   private record Lane(Keys keys, StoredLane head) {}
 
   private final ValueReader values;
-  private final StoredSource source;
+  private final RecentDigests recent;
+private final StoredSource source;
   private @Nullable List<Lane> loaded;
 
-  SourceView(ValueReader values, StoredSource source) {
+  SourceView(ValueReader values, RecentDigests recent, StoredSource source) {
+this.recent = recent;
     this.values = values;
     this.source = source;
   }
@@ -65,8 +68,10 @@ public final class SourceView {
   public void sum(Set<Table> tables, long fromNanos, long toNanos, RowSink target) {
     int bits = DigestCodec.bits(tables);
     for (Lane lane : lanes()) {
-      new WindowReader(values, lane.keys(), lane.head().getWindows())
-          .sum(Level.windowAt(fromNanos), Level.windowAt(toNanos - 1), bits, target);
+      StoredWindows windows = lane.head().getWindows();
+if ((windows.getTables() & bits) != 0) {
+new WindowReader(values, lane.keys(), windows, recent.of(lane.keys(), windows.getSequence(), source.getLastSeenMillis())).sum(Level.windowAt(fromNanos), Level.windowAt(toNanos - 1), bits, target);
+}
     }
   }
 

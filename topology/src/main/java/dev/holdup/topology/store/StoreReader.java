@@ -14,19 +14,21 @@ public final class StoreReader {
       ThreadLocal.withInitial(() -> new Interner(4096));
 
   private final ValueReader values;
+private final RecentDigests recent;
 
-  public StoreReader(StoreView view) {
+  public StoreReader(StoreView view, RecentDigests recent) {
+this.recent = recent;
     this.values = new ValueReader(view, RECORDS.get(), INTERNER.get());
   }
 
   /** In the order of their ids. */
   public List<SourceView> sources() {
-    return values.sources().stream().map(source -> new SourceView(values, source)).toList();
+    return values.sources().stream().map(source -> new SourceView(values, recent, source)).toList();
   }
 
   public Optional<SourceView> source(String id) {
     return Optional.ofNullable(values.get(Keys.source(id), StoredSource.class))
-        .map(source -> new SourceView(values, source));
+        .map(source -> new SourceView(values, recent, source));
   }
 
   /** Records of this partition that went to the dead-letter topic. */

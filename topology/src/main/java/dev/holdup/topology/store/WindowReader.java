@@ -18,8 +18,10 @@ final class WindowReader {
   private final ValueReader values;
   private final Keys keys;
   private final StoredWindows state;
+private final RecentDigests.OfLane recent;
 
-  WindowReader(ValueReader values, Keys keys, StoredWindows state) {
+  WindowReader(ValueReader values, Keys keys, StoredWindows state, RecentDigests.OfLane recent) {
+this.recent = recent;
     this.values = values;
     this.keys = keys;
     this.state = state;
@@ -27,13 +29,11 @@ final class WindowReader {
 
   /** Adds the windows from {@code first} up to and including {@code last}. */
   void sum(long first, long last, int tableBits, RowSink target) {
-    if ((state.getTables() & tableBits) != 0) {
+    
       // A range that reaches past the lane's data is widened, so that it covers whole nodes.
       long from = first <= state.getFirstWindow() ? Long.MIN_VALUE : first;
       long to = last >= state.getLastWindow() ? Long.MAX_VALUE : last;
-      state.getDays().forEach(day -> sum(Level.DAY, day, from, to, tableBits, target));
-    }
-  }
+      state.getDays().forEach(day -> sum(Level.DAY, day, from, to, tableBits, target)); }
 
   private void sum(Level level, long node, long from, long to, int tableBits, RowSink target) {
     long first = level.firstWindow(node);
@@ -48,7 +48,7 @@ final class WindowReader {
         && last <= to
         && !state.getStale().get(level.ordinal() - 1).contains(node)) {
       merge(
-          values.get(keys.of(Keys.Kind.DIGEST, level.ordinal(), node)),
+          recent.get(values, keys, level, node),
           Long.MIN_VALUE,
           tableBits,
           target);
@@ -70,7 +70,7 @@ final class WindowReader {
     }
     long sealedThrough =
         merge(
-            values.get(keys.of(Keys.Kind.DIGEST, Level.WINDOW.ordinal(), window)),
+            journal.isEmpty() ? recent.get(values, keys, Level.WINDOW, window) : values.get(keys.digest(Level.WINDOW, window)),
             Long.MIN_VALUE,
             tableBits,
             target);

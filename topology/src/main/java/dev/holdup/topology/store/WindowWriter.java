@@ -35,7 +35,7 @@ public final class WindowWriter {
   private static final int MAX_JOURNAL_ENTRIES = 200;
   private static final int MAX_DELTAS = 256;
 
-  /** Is told of a window's digest, and of the part that is new since it was last sealed. */
+  /** Is told of a window's digest. The keys of {@code added} are those with news since the last seal. */
   public interface SealListener {
     void sealed(long window, Digest whole, Digest added);
   }
@@ -171,7 +171,7 @@ public final class WindowWriter {
       long firstKept = level.nodeOf(parent.firstWindow(parent.nodeOf(window)));
       values.deleteRange(
           keys.of(Keys.Kind.DIGEST, level.ordinal()),
-          Keys.lastWith(digestKey(level, firstKept - 1)));
+          Keys.lastWith(keys.digest(level, firstKept - 1)));
     }
   }
 
@@ -209,13 +209,13 @@ public final class WindowWriter {
       values.delete(key);
     }
     journalEntries.remove(window);
-    byte[] key = digestKey(Level.WINDOW, window);
+    byte[] key = keys.digest(Level.WINDOW, window);
     byte[] earlier = isNew ? null : values.get(key);
     Digest whole = added;
     if (earlier != null) {
       whole = new Digest(Digest.WINDOW_ROWS);
       merge(earlier, whole);
-      whole.merge(added);
+      whole.absorb(added);
     }
     values.put(key, state.getSequence(), whole);
     justWritten.get(0).put(window, whole);
@@ -237,23 +237,23 @@ public final class WindowWriter {
     Level below = level.below();
     long first = below.nodeOf(Math.max(level.firstWindow(node), state.getFirstWindow()));
     long last = below.nodeOf(Math.min(level.lastWindow(node), state.getLastWindow()));
-    byte[] onlyChild = first == last ? values.get(digestKey(below, first)) : null;
+    byte[] onlyChild = first == last ? values.get(keys.digest(below, first)) : null;
     if (onlyChild != null) {
       justWritten.get(level.ordinal()).remove(node);
-      values.put(digestKey(level, node), onlyChild);
+      values.put(keys.digest(level, node), onlyChild);
       return;
     }
     Digest sum = new Digest(Digest.ROLLUP_ROWS);
     for (long child = first; child <= last; child++) {
       Digest onHeap = justWritten.get(below.ordinal()).remove(child);
-      byte[] stored = onHeap == null ? values.get(digestKey(below, child)) : null;
+      byte[] stored = onHeap == null ? values.get(keys.digest(below, child)) : null;
       if (onHeap != null) {
         sum.absorb(onHeap);
       } else if (stored != null) {
         merge(stored, sum);
       }
     }
-    values.put(digestKey(level, node), state.getSequence(), sum);
+    values.put(keys.digest(level, node), state.getSequence(), sum);
     justWritten.get(level.ordinal()).put(node, sum);
   }
 
@@ -261,9 +261,5 @@ public final class WindowWriter {
     AvroInput in = ValueReader.open(value);
     DigestCodec.readSequence(in);
     values.digests().mergeTables(in, DigestCodec.ALL_TABLES, target);
-  }
-
-  private byte[] digestKey(Level level, long node) {
-    return keys.of(Keys.Kind.DIGEST, level.ordinal(), node);
   }
 }

@@ -88,34 +88,34 @@ final class ParkRules {
       return;
     }
     StoredParker parker = parker(park.thread());
-    BiConsumer<Rule, Long> check =
-        (rule, nanos) -> {
-          if (findings.thresholds().fires(rule, nanos)) {
-            reporter.accept(new Breach(rule, site.subject(), park.timeNanos(), nanos));
-          }
-        };
     switch (site.parkClass()) {
       case LOCK -> joinWithEarlier(park, site, parker, reporter);
-      case PERMIT, POOL, BACK_PRESSURE -> check.accept(Rule.LONG_PARK, park.durationNanos());
+      case PERMIT, POOL, BACK_PRESSURE -> check(Rule.LONG_PARK, park.durationNanos(), park, site, reporter);
       default -> {}
     }
     if (park.timeoutNanos() > 0) {
-      check.accept(Rule.PARK_OVERSLEEP, park.durationNanos() - park.timeoutNanos());
+      check(Rule.PARK_OVERSLEEP, park.durationNanos() - park.timeoutNanos(), park, site, reporter);
     }
     if (parker.getParked() && parker.getUnparkedNanos() != NEVER) {
-      check.accept(Rule.SLOW_WAKEUP, park.timeNanos() - parker.getUnparkedNanos());
+      check(Rule.SLOW_WAKEUP, park.timeNanos() - parker.getUnparkedNanos(), park, site, reporter);
     }
     if (isSpin(park, site, outcome)) {
       countSpin(park, site, parker, reporter);
     }
     if (isOutlier(park, site, outcome)) {
-      check.accept(Rule.PARK_OUTLIER, park.durationNanos());
+      check(Rule.PARK_OUTLIER, park.durationNanos(), park, site, reporter);
     }
     parker.setParked(false);
     parker.setLastEndNanos(park.timeNanos());
   }
 
-  private void joinWithEarlier(
+  private void check(Rule rule, long nanos, Wait park, WaitSite site, Consumer<Breach> reporter) {
+if (findings.thresholds().fires(rule, nanos)) {
+reporter.accept(new Breach(rule, site.subject(), park.timeNanos(), nanos));
+}
+}
+
+private void joinWithEarlier(
       Wait park, WaitSite site, StoredParker parker, Consumer<Breach> reporter) {
     long place = Hashes.combine(site.stackId(), site.lockClass().hashCode()) | 1;
     long gapNanos = park.timeNanos() - park.durationNanos() - parker.getLastEndNanos();

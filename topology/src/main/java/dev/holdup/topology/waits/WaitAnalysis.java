@@ -1,5 +1,6 @@
 package dev.holdup.topology.waits;
 
+import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.avro.store.HandoffType;
@@ -121,7 +122,7 @@ public final class WaitAnalysis {
     if (wait.kind() == SpanKind.PARK) {
       findings
           .at(wait.timeNanos())
-          .series(Table.PARK, site.parkClass().label(), wait.lockClass(), site.site())
+          .series(Table.PARK, site.parkRow())
           .add(wait.durationNanos());
       parks.finished(wait, site, outcome, breach -> report(breach, wait, site));
     } else if (wait.kind() == SpanKind.MONITOR_ENTER
@@ -180,7 +181,7 @@ public final class WaitAnalysis {
                     holder.thread().displayName(),
                     holder.stack())
                 .add(nanos));
-    findings.lostTime("locks", startNanos, endNanos);
+    findings.lostTime(LostTo.LOCKS, startNanos, endNanos);
     Breach overload = loads.add(site, startNanos, endNanos);
     if (overload != null) {
       report(overload, wait, site);
