@@ -35,7 +35,7 @@ public final class CommandsBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
   private static final String SMALL_FILE = "cli/src/main/dist/share/sample.jsonl";
   private static final String ANALYZE = "analyze, recording, 1 GiB heap";
-  private static final String INGEST = "ingest --wait, recording";
+  private static final String INGEST = "ingest --wait, later ones";
   private static final String JFR_VIEW = "jfr view, both views";
   private static final Map<SpanKind, String> JFR_LABELS =
       Map.of(SpanKind.PARK, "Java Thread Park", SpanKind.MONITOR_ENTER, "Java Monitor Blocked");
@@ -84,6 +84,9 @@ public final class CommandsBenchmark {
     }
     Totals analysed = new Totals();
     try (Pipeline pipeline = new Pipeline(folder.resolve("ingest"), "")) {
+for (String nth : List.of("first", "second")) {
+timed("ingest --wait, " + nth + " of this up", () -> output(pipeline.client("ingest", "--wait", "--source", nth, file)));
+}
       for (int run = 0; run < RUNS; run++) {
         analysed =
             totalsIn(
@@ -176,11 +179,15 @@ public final class CommandsBenchmark {
             System.out.printf(
                 "%-32s %8.2f %10.2f..%.2f %12s%n",
                 name,
-                runs.get(RUNS / 2),
+                median(runs),
                 runs.get(0),
-                runs.get(RUNS - 1),
-                peer != null && List.of(ANALYZE, INGEST).contains(name)
-                    ? "%.2fx".formatted(runs.get(RUNS / 2) / peer.get(RUNS / 2))
+                runs.get(runs.size() - 1),
+                peer != null && (name.equals(ANALYZE) || name.startsWith("ingest"))
+                    ? "%.2fx".formatted(median(runs) / median(peer))
                     : ""));
   }
+
+private static double median(List<Double> sorted) {
+return sorted.get(sorted.size() / 2);
+}
 }

@@ -10,7 +10,9 @@ import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.file.PathUtils;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,12 +74,16 @@ private static final double WARM_COMPILING_SHARE = 0.15;
   private static double checkedSeconds(Contender contender, Input input, Path folder)
       throws Exception {
     String runId = "run-" + UUID.randomUUID();
-    Contender.Result result = contender.run(input, runId, folder.resolve(runId));
+    Contender.Result result = contender.run(input, runId, Files.createDirectory(folder.resolve(runId)));
     if (!result.totals().equals(input.expected())) {
       throw new IllegalStateException(
           contender.name() + " got " + result.totals() + " instead of " + input.expected());
     }
-    return result.seconds();
+    // So that no job pays for compacting or collecting what another has left.
+input.deleteTopics(runId);
+PathUtils.deleteDirectory(folder.resolve(runId));
+System.gc();
+return result.seconds();
   }
 
   /** On two cores the JVM's compiler takes half of the machine for a minute or more. */

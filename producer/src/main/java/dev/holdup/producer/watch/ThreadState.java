@@ -47,7 +47,12 @@ record ThreadState(
         (Integer) frame.get("lineNumber"));
   }
 
-  long id() {
+  /** It wakes for each flush or call, and runs none of the program's code. */
+boolean servesTheWatcher() {
+return thread.name().equals("JFR Periodic Tasks") || thread.name().startsWith("JMX server connection timeout ");
+}
+
+long id() {
     return thread.threadId();
   }
 

@@ -24,9 +24,20 @@ final class ThreadTracker {
   private static final int RUNNING_PER_ROUND = 6;
   private static final int STILL_PER_ROUND = 12;
   private static final int MAX_SAVED_EXAMINATIONS = 256;
-  private static final int RECHECKED_PER_ROUND = 4;
+  private static final int RECHECKED_PER_LOOK = 16;
+
+/** While no thread is seen to wait for a lock, those that run are examined less often. */
+private static final int CALM_ROUNDS = 40;
+
+private static final int ROUNDS_PER_CALM_LOOK = 4;
   private static final int MAX_THREADS_PER_CALL = 256;
   private static final int ROUNDS_PER_DEADLOCK_SEARCH = 4;
+
+/** Among many threads, those that have not run lately take turns to have their time read. */
+private static final int ROUNDS_UNTIL_DORMANT = 2;
+
+private static final int DORMANT_PER_ROUND = 400;
+private static final int MAX_ROUNDS_PER_TURN = 4;
 
   /** A waiting thread; {@code lasting} if it was in the same wait a round ago. */
   record Waiter(ThreadState state, ThreadRef owner, boolean lasting) {}
@@ -55,6 +66,7 @@ final class ThreadTracker {
   private long[] trackedIds = {};
   private Tracked[] trackedInOrder = {};
   private long round;
+private long waiterSeenInRound;
   private int savedExaminations = MAX_SAVED_EXAMINATIONS;
   private int deferred;
   private double fastestWaitsPerSecond;
@@ -88,8 +100,8 @@ final class ThreadTracker {
         waiters.add(new Waiter(state, owner, thread.lasting || thread.ranInRound < round));
       }
     }
-    return waiters;
-  }
+    waiterSeenInRound = waiters.isEmpty() ? waiterSeenInRound : round;
+return waiters; }
 
   /** Whether the thread used CPU during the last round, so that its stack may have changed. */
   boolean hasJustRun(long id) {
@@ -109,7 +121,7 @@ final class ThreadTracker {
 
   private void noteWhoRan() throws IOException {
     long[] ids = threads.ids();
-    long[] cpuNanos = threads.cpuNanos(ids);
+    
     if (!Arrays.equals(ids, trackedIds)) {
       trackedIds = ids;
       trackedInOrder =
@@ -119,8 +131,15 @@ final class ThreadTracker {
       tracked = new HashMap<>();
       Stream.of(trackedInOrder).forEach(thread -> tracked.put(thread.id, thread));
     }
-    for (int i = 0; i < ids.length; i++) {
-      Tracked thread = trackedInOrder[i];
+    int turn = Math.min(MAX_ROUNDS_PER_TURN, ids.length / DORMANT_PER_ROUND + 1);
+List<Tracked> asked = new ArrayList<>();
+for (Tracked thread : trackedInOrder) {
+if (thread.waits || thread.cpuNanos == RemoteThreads.UNKNOWN_CPU_TIME || round - thread.ranInRound <= ROUNDS_UNTIL_DORMANT || (thread.id + round) % turn == 0) {
+asked.add(thread);
+}
+}
+long[] cpuNanos = threads.cpuNanos(asked.stream().mapToLong(thread -> thread.id).toArray());
+for (int i = 0; i < cpuNanos.length; i++) { Tracked thread = asked.get(i);
       if (cpuNanos[i] != thread.cpuNanos || cpuNanos[i] == RemoteThreads.UNKNOWN_CPU_TIME) {
         thread.cpuNanos = cpuNanos[i];
         thread.ranInRound = round;
@@ -136,8 +155,10 @@ final class ThreadTracker {
     List<Tracked> notifiable = new ArrayList<>();
     for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
-      if (thread.ranSinceExamined()) {
-        if (thread.waits && thread.lasting) {
+      if (state != null && state.servesTheWatcher()) {
+continue;
+}
+if (thread.ranSinceExamined()) { if (thread.waits && thread.lasting) {
           // A blocked thread wakes now and then to check its lock.
           chosen.add(thread.id);
         } else if (round > 1
@@ -158,13 +179,11 @@ final class ThreadTracker {
       }
     }
     Comparator<Tracked> longestUnseen = Comparator.comparingLong(thread -> thread.examinedInRound);
-    running.stream()
-        .sorted(longestUnseen)
-        .limit(RUNNING_PER_ROUND)
+    boolean calm = round - waiterSeenInRound > CALM_ROUNDS && round % ROUNDS_PER_CALM_LOOK != 0;
+running.stream().sorted(longestUnseen).limit(calm ? 0 : RUNNING_PER_ROUND)
         .forEach(thread -> chosen.add(thread.id));
-    notifiable.stream()
-        .sorted(longestUnseen)
-        .limit(RECHECKED_PER_ROUND)
+    // In fewer, larger calls: a call costs the target more than a thread does.
+notifiable.stream().sorted(longestUnseen).limit(round % ROUNDS_PER_CALM_LOOK == 0 ? RECHECKED_PER_LOOK : 0)
         .forEach(thread -> chosen.add(thread.id));
     // Those that have been still for longest are the likeliest to be stuck.
     still.sort(

@@ -41,7 +41,7 @@ public final class Digest implements RowSink {
    * it.
    */
   public Series series(Table table, String... dimensions) {
-    return series(table, new SeriesKey(dimensions));
+    return rowsOf(table).get(dimensions);
   }
 
   public Series series(Table table, SeriesKey key) {

@@ -42,7 +42,14 @@ final class WaitRows extends Rows {
   }
 
   @Override
-  Series get(SeriesKey fullKey, @Nullable Series spare) {
+Series get(String[] dimensions) {
+SeriesKey key = new SeriesKey(reduce(dimensions));
+Series found = series.get(key);
+return found != null ? found : get(key, null);
+}
+
+@Override
+Series get(SeriesKey fullKey, @Nullable Series spare) {
     SeriesKey key = reduce(fullKey);
     Series found = series.get(key);
     if (found != null) {
@@ -78,9 +85,13 @@ final class WaitRows extends Rows {
   }
 
   private SeriesKey reduce(SeriesKey key) {
-    if (step == 0) { return key; }
-    String[] values = key.values.clone();
-    values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
+    return step == 0 ? key : new SeriesKey(reduce(key.values.clone()));
+}
+
+/** In place. Values that are already reduced stay as they are. */
+private String[] reduce(String[] values) {
+if (step == 0) { return values; }
+values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
     if (step >= 3) {
       values[WAITER_STACK] = other(values[WAITER_STACK]);
     }
@@ -88,10 +99,7 @@ final class WaitRows extends Rows {
       values[OWNER] = step >= 6 ? other(values[OWNER]) : pool(values[OWNER]);
       if (step >= 4) {
         values[OWNER_STACK] = other(values[OWNER_STACK]);
-      }
-    }
-    return new SeriesKey(values);
-  }
+      } } return values; }
 
   /** What was not known stays so: unattributed time must not turn into an owner's. */
   private static String other(String value) {
@@ -106,7 +114,9 @@ final class WaitRows extends Rows {
               ? thread
               : LAST_NUMBER.matcher(thread).replaceFirst(SeriesKey.POOL_NUMBER);
       if (pools.size() < cap) {
-        pools.put(thread, pool);
+        // One object for all threads of a pool, so that keys compare by identity.
+pool = pools.computeIfAbsent(pool, same -> same);
+pools.put(thread, pool);
       }
     }
     return pool;

@@ -34,6 +34,8 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
     options.setWriteBufferManager(WRITE_BUFFERS);
     // Queries fetch many keys that have long left the write buffers.
 options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
+// Most bytes are written once, so merging files less often saves more than it costs readers.
+options.setWriteBufferSize(32L << 20).setLevel0FileNumCompactionTrigger(8);
 // Fresh files are soon merged again, so only the oldest are worth compressing.
     options.setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
   }

@@ -95,7 +95,7 @@ final class Lane implements Findings, Incidents.Context {
     chunks = new ChunkPositions(values, keys, head.getChunk());
     windows =
         new WindowWriter(
-            values, keys, head.getWindows(), new WindowPublisher(workspace.outputs(), source.id()));
+            values, keys, head.getWindows(), source.sealDelayNanos(), new WindowPublisher(workspace.outputs(), source.id()));
     stacks = new StackStore(values, keys, head.getStacks(), () -> count(Counter.DROPPED_STACKS, 1));
     incidents = new Incidents(values, keys, source.pauses(), this, analysis.getIncidents());
     router = new EventRouter(this, task, workspace, keys, source.pauses(), analysis);

@@ -1,5 +1,6 @@
 package dev.holdup.topology.source;
 
+import dev.holdup.event.Hashes;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdup.avro.Resolution;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class Source {
   private static final Task[] TASKS = Task.values();
   private static final long SILENCE_EXPIRES_MILLIS = 600_000;
-  private static final String SILENCE = "source";
+  private static final long MAX_SEAL_DELAY_NANOS = 6_000_000_000L;
+private static final String SILENCE = "source";
 
   private final Workspace workspace;
   private final RuleSettings rules;
@@ -87,7 +89,12 @@ final class Source {
     return thresholds;
   }
 
-  boolean has(Task task) {
+  /** Live sources share a clock. If all sealed their windows at once, alerts would wait for that. */
+long sealDelayNanos() {
+return stored.getLive() ? Math.floorMod(Hashes.of(id()), MAX_SEAL_DELAY_NANOS) : 0;
+}
+
+boolean has(Task task) {
     return (stored.getTasks() & bit(task)) != 0;
   }
 

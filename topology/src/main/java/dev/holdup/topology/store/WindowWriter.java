@@ -44,6 +44,7 @@ public final class WindowWriter {
   private final Keys keys;
   private final StoredWindows state;
   private final SealListener listener;
+private final long graceNanos;
   private final Map<Long, Digest> deltas = new HashMap<>();
   private final Map<Long, Integer> journalEntries = new TreeMap<>();
   private final List<TreeSet<Long>> stale = new ArrayList<>();
@@ -58,7 +59,9 @@ public final class WindowWriter {
   private long currentStartNanos;
   private long sealedBefore = Long.MIN_VALUE;
 
-  public WindowWriter(Values values, Keys keys, StoredWindows state, SealListener listener) {
+  /** {@code delayNanos} puts off the sealing of each window. */
+public WindowWriter(Values values, Keys keys, StoredWindows state, long delayNanos, SealListener listener) {
+this.graceNanos = GRACE_NANOS + delayNanos;
     this.listener = listener;
     this.values = values;
     this.keys = keys;
@@ -123,8 +126,8 @@ public final class WindowWriter {
     }
   }
 
-  private static long firstOpen(long watermarkNanos) {
-    return Level.windowAt(watermarkNanos - GRACE_NANOS);
+  private long firstOpen(long watermarkNanos) {
+    return Level.windowAt(watermarkNanos - graceNanos);
   }
 
   private void sealBefore(long firstOpen) {
