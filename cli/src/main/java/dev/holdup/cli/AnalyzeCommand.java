@@ -86,7 +86,7 @@ final class AnalyzeCommand implements Callable<Integer> {
         QueryServer server = lifetime.own(QueryServer.start(job.join(), HttpSettings.loopback(0)));
         server.acceptUploads(new IngestingUploader(cluster.join(), options.read()));
         Console.note("The dashboard is at " + server.url() + ". Ctrl-C stops it.");
-Browser.show(server.url());
+        Browser.show(server.url());
         lifetime.await();
       }
     }

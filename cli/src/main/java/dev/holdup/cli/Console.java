@@ -14,9 +14,9 @@ final class Console {
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
 
   /** The launcher can tell whether standard error is a terminal; Java cannot. */
-static final boolean IS_TERMINAL = Boolean.getBoolean("holdup.terminal");
+  static final boolean IS_TERMINAL = Boolean.getBoolean("holdup.terminal");
 
-private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}]");
+  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}]");
 
   private Console() {}
 

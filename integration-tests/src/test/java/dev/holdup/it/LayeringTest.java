@@ -94,7 +94,10 @@ class LayeringTest {
             "dev.holdup.kafka.Cluster"),
         new Layer(
             resideInAPackage("dev.holdup..")
-                .and(not(nameMatching("dev\\.holdup\\.topology\\.job\\.(BeforeCommit|CommittedStore)(\\$.*)?"))),
+                .and(
+                    not(
+                        nameMatching(
+                            "dev\\.holdup\\.topology\\.job\\.(BeforeCommit|CommittedStore)(\\$.*)?"))),
             resideInAPackage("org.apache.kafka..internals..")
                 // The only implementation of Headers, and the only way to keep the embedded broker
                 // from ending the process.

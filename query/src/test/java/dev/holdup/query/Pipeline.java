@@ -1,6 +1,5 @@
 package dev.holdup.query;
 
-import dev.holdup.topology.store.RecentDigests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.holdup.avro.EnterReason;
@@ -24,6 +23,7 @@ import dev.holdup.query.fleet.Peers;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.source.Outputs;
 import dev.holdup.topology.source.Partition;
+import dev.holdup.topology.store.RecentDigests;
 import dev.holdup.topology.store.Store;
 import dev.holdup.topology.store.StoreReader;
 import dev.holdup.wire.AvroInput;

@@ -10,7 +10,7 @@ public final class SpanBatchCodec {
 
   public static void add(TableWriter batch, FinishedSpan span) {
     batch.span(span);
-}
+  }
 
   /** {@code body} comes from the writer that the spans were added to. */
   public static byte[] write(byte[] prefix, String source, byte[] body) {

@@ -14,10 +14,10 @@ final class TableReader extends AvroInput {
 
   private final Interner interner;
   // Each starts with what the index -1 stands for, so that a look-up has no branch to mispredict.
-private final String[] strings;
-private final ThreadRef[] threads;
-private final Stack[] stacks;
-private long[] stringHashes = new long[0];
+  private final String[] strings;
+  private final ThreadRef[] threads;
+  private final Stack[] stacks;
+  private long[] stringHashes = new long[0];
   private long timeNanos;
   private long latestNanos = Long.MIN_VALUE;
   private int shortenedValues;
@@ -33,24 +33,24 @@ private long[] stringHashes = new long[0];
     }
     checkTime();
     strings = readStrings();
-List<ThreadRef> threadList = new ArrayList<>(List.of(ThreadRef.NONE));
-for (int count = block(); count > 0; count = block()) {
-for (int i = 0; i < count; i++) {
-threadList.add(interner.thread(number(), number(), string()));
-}
-}
-threads = threadList.toArray(ThreadRef[]::new);
-List<Stack> stackList = new ArrayList<>(List.of(Stack.EMPTY));
-for (int count = block(); count > 0; count = block()) {
-for (int i = 0; i < count; i++) {
-stackList.add(readStack());
-}
-}
-stacks = stackList.toArray(Stack[]::new);
-}
+    List<ThreadRef> threadList = new ArrayList<>(List.of(ThreadRef.NONE));
+    for (int count = block(); count > 0; count = block()) {
+      for (int i = 0; i < count; i++) {
+        threadList.add(interner.thread(number(), number(), string()));
+      }
+    }
+    threads = threadList.toArray(ThreadRef[]::new);
+    List<Stack> stackList = new ArrayList<>(List.of(Stack.EMPTY));
+    for (int count = block(); count > 0; count = block()) {
+      for (int i = 0; i < count; i++) {
+        stackList.add(readStack());
+      }
+    }
+    stacks = stackList.toArray(Stack[]::new);
+  }
 
-private String[] readStrings() {
-List<String> texts = new ArrayList<>(List.of(""));
+  private String[] readStrings() {
+    List<String> texts = new ArrayList<>(List.of(""));
     for (int count = block(); count > 0; count = block()) {
       stringHashes =
           Arrays.copyOf(
@@ -66,10 +66,10 @@ List<String> texts = new ArrayList<>(List.of(""));
           hash = Hashes.of(text);
         }
         stringHashes[texts.size()] = hash;
-texts.add(text);
-}
-}
-return texts.toArray(String[]::new);
+        texts.add(text);
+      }
+    }
+    return texts.toArray(String[]::new);
   }
 
   /** Hashes the frames first, and reads them again only if the stack is new. */
@@ -135,21 +135,21 @@ return texts.toArray(String[]::new);
 
   String string() {
     return strings[placeIn(strings, -1)];
-}
+  }
 
-ThreadRef thread() {
-return threads[placeIn(threads, -1)];
-}
+  ThreadRef thread() {
+    return threads[placeIn(threads, -1)];
+  }
 
-Stack stack() {
-return stacks[placeIn(stacks, -1)];
-}
+  Stack stack() {
+    return stacks[placeIn(stacks, -1)];
+  }
 
-private int placeIn(Object[] table, int minIndex) {
-long index = number();
-if (index < minIndex || index >= table.length - 1) {
-throw malformed("index " + index + " is not in a table of " + (table.length - 1));
-}
-return (int) index + 1;
+  private int placeIn(Object[] table, int minIndex) {
+    long index = number();
+    if (index < minIndex || index >= table.length - 1) {
+      throw malformed("index " + index + " is not in a table of " + (table.length - 1));
+    }
+    return (int) index + 1;
   }
 }

@@ -1,7 +1,7 @@
 package dev.holdup.wire;
 
-import dev.holdup.event.FinishedSpan;
 import dev.holdup.event.FieldWriter;
+import dev.holdup.event.FinishedSpan;
 import dev.holdup.event.Hashes;
 import dev.holdup.event.Stack;
 import dev.holdup.event.ThreadRef;

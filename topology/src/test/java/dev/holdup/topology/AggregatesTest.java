@@ -105,15 +105,15 @@ class AggregatesTest {
   }
 
   @Test
-void aLateEventShowsAlthoughItsDigestHasJustBeenRead() {
-Rig rig = new Rig().send(call(0, 2, "x")).heartbeat(at(200_000_000));
-assertThat(rig.series(Table.SPAN, "CALL", "x").count()).isEqualTo(1);
-rig.send(call(10, 15, "x"));
-assertThat(rig.series(Table.SPAN, "CALL", "x").count()).isEqualTo(2);
-}
+  void aLateEventShowsAlthoughItsDigestHasJustBeenRead() {
+    Rig rig = new Rig().send(call(0, 2, "x")).heartbeat(at(200_000_000));
+    assertThat(rig.series(Table.SPAN, "CALL", "x").count()).isEqualTo(1);
+    rig.send(call(10, 15, "x"));
+    assertThat(rig.series(Table.SPAN, "CALL", "x").count()).isEqualTo(2);
+  }
 
-@Test
-void aLateEventRevisesItsWindowsRecord() {
+  @Test
+  void aLateEventRevisesItsWindowsRecord() {
     Rig rig = new Rig().send(call(0, 2, "x")).heartbeat(at(30_000)).send(call(10, 15, "x"));
     WindowStats stats =
         (WindowStats) rig.latest.get(Topics.Output.STATS).get("source/" + Rig.T0 / MS + "/CALL/x");

@@ -1,6 +1,5 @@
 package dev.holdup.topology;
 
-import dev.holdup.topology.store.RecentDigests;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +19,7 @@ import dev.holdup.topology.rules.Rule;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.source.Outputs;
 import dev.holdup.topology.source.Partition;
+import dev.holdup.topology.store.RecentDigests;
 import dev.holdup.topology.store.SourceView;
 import dev.holdup.topology.store.Store;
 import dev.holdup.topology.store.StoreReader;
@@ -66,7 +66,7 @@ final class Rig implements Store, Outputs {
   Partition partition;
 
   private final RuleSettings rules;
-private final RecentDigests recentDigests = new RecentDigests();
+  private final RecentDigests recentDigests = new RecentDigests();
   private final Map<Task, Long> positions = new EnumMap<>(Task.class);
 
   Rig() {

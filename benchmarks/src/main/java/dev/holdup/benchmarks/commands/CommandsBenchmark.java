@@ -84,9 +84,11 @@ public final class CommandsBenchmark {
     }
     Totals analysed = new Totals();
     try (Pipeline pipeline = new Pipeline(folder.resolve("ingest"), "")) {
-for (String nth : List.of("first", "second")) {
-timed("ingest --wait, " + nth + " of this up", () -> output(pipeline.client("ingest", "--wait", "--source", nth, file)));
-}
+      for (String nth : List.of("first", "second")) {
+        timed(
+            "ingest --wait, " + nth + " of this up",
+            () -> output(pipeline.client("ingest", "--wait", "--source", nth, file)));
+      }
       for (int run = 0; run < RUNS; run++) {
         analysed =
             totalsIn(
@@ -187,7 +189,7 @@ timed("ingest --wait, " + nth + " of this up", () -> output(pipeline.client("ing
                     : ""));
   }
 
-private static double median(List<Double> sorted) {
-return sorted.get(sorted.size() / 2);
-}
+  private static double median(List<Double> sorted) {
+    return sorted.get(sorted.size() / 2);
+  }
 }

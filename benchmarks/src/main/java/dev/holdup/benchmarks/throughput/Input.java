@@ -183,12 +183,18 @@ public final class Input {
   }
 
   void deleteTopics(String prefix) throws ExecutionException, InterruptedException {
-try (Admin admin = Admin.create(cluster.clientProperties(Map.of()))) {
-admin.deleteTopics(admin.listTopics().names().get().stream().filter(name -> name.startsWith(prefix)).toList()).all().get();
-}
-}
+    try (Admin admin = Admin.create(cluster.clientProperties(Map.of()))) {
+      admin
+          .deleteTopics(
+              admin.listTopics().names().get().stream()
+                  .filter(name -> name.startsWith(prefix))
+                  .toList())
+          .all()
+          .get();
+    }
+  }
 
-double bytesPerEvent(List<String> topics) throws ExecutionException, InterruptedException {
+  double bytesPerEvent(List<String> topics) throws ExecutionException, InterruptedException {
     try (Admin admin = Admin.create(cluster.clientProperties(Map.of()))) {
       long bytes =
           admin.describeLogDirs(List.of(1)).allDescriptions().get().values().stream()

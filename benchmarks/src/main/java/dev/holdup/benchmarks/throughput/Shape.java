@@ -21,7 +21,7 @@ public record Shape(
   /** The first three are those with a target of their own. */
   public static final List<Shape> ALL =
       List.of(
-          new Shape("dense", 20, 200_000, 5, FULL, 200, 16),
+          new Shape("dense", 20, 200_000, 10, FULL, 200, 16),
           new Shape("sparse", 20, 2_000, 300, FULL, 200, 16),
           new Shape("batch-1", 20, 50_000, 3, 1, 200, 16),
           new Shape("batch-50", 20, 100_000, 3, 50, 200, 16),

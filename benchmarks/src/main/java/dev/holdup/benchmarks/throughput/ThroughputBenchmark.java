@@ -12,7 +12,6 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.commons.io.file.PathUtils;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,21 +20,22 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * Runs Holdup and its peers in turn on each shape, with the broker in the same process, checks that
  * all reach the simulation's totals, and prints medians and ratios.
  *
- * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (at most 120
- * seconds for each job), {@code scale} (1; multiplies the size of each input) and {@code peers}
- * (all; a regular expression for part of their names, such as flink; false means none).
+ * <p>The arguments name shapes; none means all. Properties: {@code runs} (3), {@code warmup} (at
+ * most 120 seconds for each job), {@code scale} (1; multiplies the size of each input) and {@code
+ * peers} (all; a regular expression for part of their names, such as flink; false means none).
  */
 public final class ThroughputBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
   private static final Duration MAX_WARM_UP = Duration.ofSeconds(Integer.getInteger("warmup", 120));
-private static final Duration WARM_UP_ROUND = Duration.ofSeconds(8);
-private static final double WARM_COMPILING_SHARE = 0.15;
-  private static final double WARM_UP_SHARE = 0.3;
+  private static final Duration WARM_UP_ROUND = Duration.ofSeconds(8);
+  private static final double WARM_COMPILING_SHARE = 0.15;
+  private static final double WARM_UP_SHARE = 0.2;
   private static final Pattern PEERS =
       Pattern.compile(System.getProperty("peers", ""), Pattern.CASE_INSENSITIVE);
 
@@ -74,34 +74,39 @@ private static final double WARM_COMPILING_SHARE = 0.15;
   private static double checkedSeconds(Contender contender, Input input, Path folder)
       throws Exception {
     String runId = "run-" + UUID.randomUUID();
-    Contender.Result result = contender.run(input, runId, Files.createDirectory(folder.resolve(runId)));
+    Contender.Result result =
+        contender.run(input, runId, Files.createDirectory(folder.resolve(runId)));
     if (!result.totals().equals(input.expected())) {
       throw new IllegalStateException(
           contender.name() + " got " + result.totals() + " instead of " + input.expected());
     }
     // So that no job pays for compacting or collecting what another has left.
-input.deleteTopics(runId);
-PathUtils.deleteDirectory(folder.resolve(runId));
-System.gc();
-return result.seconds();
+    input.deleteTopics(runId);
+    PathUtils.deleteDirectory(folder.resolve(runId));
+    System.gc();
+    return result.seconds();
   }
 
   /** On two cores the JVM's compiler takes half of the machine for a minute or more. */
-private static void warmUp(Contender contender, Input sample, Path folder) throws Exception {
-CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-long startNanos = System.nanoTime();
-double compilingShare;
-do {
-long roundNanos = System.nanoTime();
-long compiledMillis = compiler.getTotalCompilationTime();
-do {
-checkedSeconds(contender, sample, folder);
-} while (System.nanoTime() - roundNanos < WARM_UP_ROUND.toNanos());
-compilingShare = (double) (compiler.getTotalCompilationTime() - compiledMillis) * 1e6 / (double) (System.nanoTime() - roundNanos);
-} while (compilingShare > WARM_COMPILING_SHARE && System.nanoTime() - startNanos < MAX_WARM_UP.toNanos());
-}
+  private static void warmUp(Contender contender, Input sample, Path folder) throws Exception {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    long startNanos = System.nanoTime();
+    double compilingShare;
+    do {
+      long roundNanos = System.nanoTime();
+      long compiledMillis = compiler.getTotalCompilationTime();
+      do {
+        checkedSeconds(contender, sample, folder);
+      } while (System.nanoTime() - roundNanos < WARM_UP_ROUND.toNanos());
+      compilingShare =
+          (double) (compiler.getTotalCompilationTime() - compiledMillis)
+              * 1e6
+              / (double) (System.nanoTime() - roundNanos);
+    } while (compilingShare > WARM_COMPILING_SHARE
+        && System.nanoTime() - startNanos < MAX_WARM_UP.toNanos());
+  }
 
-private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
+  private static void compare(Cluster cluster, Shape shape, List<Contender> contenders, Path folder)
       throws Exception {
     Cluster beside =
         new Cluster(cluster.kafkaProperties(), cluster.registry(), new Topics("warm-up"));
@@ -110,8 +115,8 @@ private static void compare(Cluster cluster, Shape shape, List<Contender> conten
     // first uses it; that would fall into Holdup's runs, which are far shorter than its peers'.
     for (int index = contenders.size() - 1; index >= 0; index--) {
       warmUp(contenders.get(index), sample, folder);
-}
-Input input = new Input(cluster, shape, contenders.size() > 1);
+    }
+    Input input = new Input(cluster, shape, contenders.size() > 1);
     double[][] rates = new double[contenders.size()][RUNS];
     for (int run = 0; run < RUNS; run++) {
       for (int index = 0; index < contenders.size(); index++) {

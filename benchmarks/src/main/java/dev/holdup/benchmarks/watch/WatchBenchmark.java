@@ -15,16 +15,17 @@ import org.jspecify.annotations.Nullable;
  * Runs {@code holdup up}, {@code watch} and {@code alerts} as a user would, beside a {@link
  * Workload}. The arguments choose among {@code delays}, {@code locks}, {@code cpu}, {@code
  * locks+2000} and {@code cpu+2000}; none means all. The property {@code seconds} sets how long each
- * is measured, {@code warmup} how long it is watched before that, and {@code launcher} where Holdup is.
+ * is measured, {@code warmup} how long it is watched before that, and {@code launcher} where Holdup
+ * is.
  *
- * <p>The workload fills the first core, and the watcher and the pipeline have the others, as where a
- * machine has CPU to spare. The shares of CPU are in percent of one core. Linux only.
+ * <p>The workload fills the first core, and the watcher and the pipeline have the others, as where
+ * a machine has CPU to spare. The shares of CPU are in percent of one core. Linux only.
  */
 public final class WatchBenchmark {
   private static final List<String> ALL =
       List.of("delays", "locks", "cpu", "locks+2000", "cpu+2000");
   private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 20));
-private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 40));
+  private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 40));
   private static final List<String> LOCK_CLASSES =
       List.of(
           "java.util.ArrayList",
@@ -53,7 +54,7 @@ private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLon
 
   public static void main(String[] names) throws IOException, InterruptedException {
     leaveTheFirstCore();
-Path folder = Files.createTempDirectory("holdup-watch");
+    Path folder = Files.createTempDirectory("holdup-watch");
     try (Pipeline up = new Pipeline(folder, "")) {
       new WatchBenchmark(up).run(names.length == 0 ? ALL : List.of(names));
     } finally {
@@ -62,15 +63,17 @@ Path folder = Files.createTempDirectory("holdup-watch");
   }
 
   /** The processes that this one starts inherit its cores. */
-private static void leaveTheFirstCore() throws IOException {
-String others = "1-" + (Runtime.getRuntime().availableProcessors() - 1);
-try (Child taskset = Child.start(List.of("taskset", "-acp", others, String.valueOf(ProcessHandle.current().pid())))) {
-taskset.awaitLine("new affinity");
-taskset.process().onExit().join();
-}
-}
+  private static void leaveTheFirstCore() throws IOException {
+    String others = "1-" + (Runtime.getRuntime().availableProcessors() - 1);
+    try (Child taskset =
+        Child.start(
+            List.of("taskset", "-acp", others, String.valueOf(ProcessHandle.current().pid())))) {
+      taskset.awaitLine("new affinity");
+      taskset.process().onExit().join();
+    }
+  }
 
-private void run(List<String> names) throws IOException, InterruptedException {
+  private void run(List<String> names) throws IOException, InterruptedException {
     if (names.contains("delays")) {
       measureDelays();
     }
@@ -114,13 +117,13 @@ private void run(List<String> names) throws IOException, InterruptedException {
       throws IOException, InterruptedException {
     try (Child target = startWorkload(name)) {
       Thread.sleep(5000);
-Rates before = measure(target, null, pipeline, MILLIS / 2);
+      Rates before = measure(target, null, pipeline, MILLIS / 2);
       Rates watched;
       long residentMebibytes;
       try (Child watcher =
           Child.start(up.client("watch", String.valueOf(target.process().pid())))) {
         watcher.awaitLine("Watching");
-Thread.sleep(WARM_UP_MILLIS);
+        Thread.sleep(WARM_UP_MILLIS);
         watched = measure(target, watcher, pipeline, MILLIS);
         residentMebibytes = watcher.peakResidentMebibytes();
       }
@@ -168,7 +171,11 @@ Thread.sleep(WARM_UP_MILLIS);
     String[] parts = (name + "+0").split("\\+");
     Child target =
         Child.start(
-            List.of("taskset", "-c", "0", Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            List.of(
+                "taskset",
+                "-c",
+                "0",
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
                 System.getProperty("java.class.path")),
             Workload.class.getName(),

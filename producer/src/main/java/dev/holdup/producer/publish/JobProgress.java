@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.holdup.kafka.Cluster;
 import java.io.Closeable;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -12,6 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -36,16 +41,41 @@ final class JobProgress implements Closeable {
             cluster.clientProperties(
                 Map.of("retry.backoff.ms", 20, "metadata.recovery.strategy", "none")));
     try {
-      get(
-          admin
-              .describeTopics(
-                  cluster.topics().inputs(),
-                  new DescribeTopicsOptions().timeoutMs(CONNECT_TIMEOUT_MILLIS))
-              .allTopicNames());
+      awaitLeaders(
+          get(admin
+                  .describeTopics(
+                      cluster.topics().inputs(),
+                      new DescribeTopicsOptions().timeoutMs(CONNECT_TIMEOUT_MILLIS))
+                  .allTopicNames())
+              .values());
     } catch (PublishException e) {
       close();
       throw e;
     }
+  }
+
+  /**
+   * A broker that is still making a new partition refuses a producer's first batches, and may take
+   * the next. The first are then out of sequence, and are retried in vain until they expire
+   * (KAFKA-15591).
+   */
+  private void awaitLeaders(Collection<TopicDescription> topics) {
+    Map<TopicPartition, OffsetSpec> all = new HashMap<>();
+    for (TopicDescription topic : topics) {
+      topic
+          .partitions()
+          .forEach(
+              each ->
+                  all.put(new TopicPartition(topic.name(), each.partition()), OffsetSpec.latest()));
+    }
+    // One partition that is offline must not keep the publisher from the others.
+    get(
+        admin
+            .listOffsets(all, new ListOffsetsOptions().timeoutMs(CONNECT_TIMEOUT_MILLIS))
+            .all()
+            .toCompletionStage()
+            .toCompletableFuture()
+            .handle((offsets, offline) -> true));
   }
 
   void awaitCommitted(Map<TopicPartition, Long> endOffsets, Duration patience) {

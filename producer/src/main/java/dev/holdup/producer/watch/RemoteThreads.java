@@ -34,7 +34,8 @@ final class RemoteThreads {
 
   /** Unknown where the clock is missing, or too coarse to show that a thread has run. */
   long[] cpuNanos(long[] ids) throws IOException {
-    if (cpuTimesUsable && ids.length > 0) { try {
+    if (cpuTimesUsable && ids.length > 0) {
+      try {
         long[] times = (long[]) bean.call("getThreadCpuTime", (Object) ids);
         if (LongStream.of(times).anyMatch(nanos -> nanos > 0 && nanos % COARSE_TICK_NANOS != 0)) {
           return times;

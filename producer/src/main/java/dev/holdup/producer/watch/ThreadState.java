@@ -48,11 +48,12 @@ record ThreadState(
   }
 
   /** It wakes for each flush or call, and runs none of the program's code. */
-boolean servesTheWatcher() {
-return thread.name().equals("JFR Periodic Tasks") || thread.name().startsWith("JMX server connection timeout ");
-}
+  boolean servesTheWatcher() {
+    return thread.name().equals("JFR Periodic Tasks")
+        || thread.name().startsWith("JMX server connection timeout ");
+  }
 
-long id() {
+  long id() {
     return thread.threadId();
   }
 

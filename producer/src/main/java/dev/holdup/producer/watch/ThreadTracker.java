@@ -26,18 +26,18 @@ final class ThreadTracker {
   private static final int MAX_SAVED_EXAMINATIONS = 256;
   private static final int RECHECKED_PER_LOOK = 16;
 
-/** While no thread is seen to wait for a lock, those that run are examined less often. */
-private static final int CALM_ROUNDS = 40;
+  /** While no thread is seen to wait for a lock, those that run are examined less often. */
+  private static final int CALM_ROUNDS = 40;
 
-private static final int ROUNDS_PER_CALM_LOOK = 4;
+  private static final int ROUNDS_PER_CALM_LOOK = 4;
   private static final int MAX_THREADS_PER_CALL = 256;
   private static final int ROUNDS_PER_DEADLOCK_SEARCH = 4;
 
-/** Among many threads, those that have not run lately take turns to have their time read. */
-private static final int ROUNDS_UNTIL_DORMANT = 2;
+  /** Among many threads, those that have not run lately take turns to have their time read. */
+  private static final int ROUNDS_UNTIL_DORMANT = 2;
 
-private static final int DORMANT_PER_ROUND = 400;
-private static final int MAX_ROUNDS_PER_TURN = 4;
+  private static final int DORMANT_PER_ROUND = 400;
+  private static final int MAX_ROUNDS_PER_TURN = 4;
 
   /** A waiting thread; {@code lasting} if it was in the same wait a round ago. */
   record Waiter(ThreadState state, ThreadRef owner, boolean lasting) {}
@@ -66,7 +66,7 @@ private static final int MAX_ROUNDS_PER_TURN = 4;
   private long[] trackedIds = {};
   private Tracked[] trackedInOrder = {};
   private long round;
-private long waiterSeenInRound;
+  private long waiterSeenInRound;
   private int savedExaminations = MAX_SAVED_EXAMINATIONS;
   private int deferred;
   private double fastestWaitsPerSecond;
@@ -101,7 +101,8 @@ private long waiterSeenInRound;
       }
     }
     waiterSeenInRound = waiters.isEmpty() ? waiterSeenInRound : round;
-return waiters; }
+    return waiters;
+  }
 
   /** Whether the thread used CPU during the last round, so that its stack may have changed. */
   boolean hasJustRun(long id) {
@@ -121,7 +122,7 @@ return waiters; }
 
   private void noteWhoRan() throws IOException {
     long[] ids = threads.ids();
-    
+
     if (!Arrays.equals(ids, trackedIds)) {
       trackedIds = ids;
       trackedInOrder =
@@ -132,14 +133,18 @@ return waiters; }
       Stream.of(trackedInOrder).forEach(thread -> tracked.put(thread.id, thread));
     }
     int turn = Math.min(MAX_ROUNDS_PER_TURN, ids.length / DORMANT_PER_ROUND + 1);
-List<Tracked> asked = new ArrayList<>();
-for (Tracked thread : trackedInOrder) {
-if (thread.waits || thread.cpuNanos == RemoteThreads.UNKNOWN_CPU_TIME || round - thread.ranInRound <= ROUNDS_UNTIL_DORMANT || (thread.id + round) % turn == 0) {
-asked.add(thread);
-}
-}
-long[] cpuNanos = threads.cpuNanos(asked.stream().mapToLong(thread -> thread.id).toArray());
-for (int i = 0; i < cpuNanos.length; i++) { Tracked thread = asked.get(i);
+    List<Tracked> asked = new ArrayList<>();
+    for (Tracked thread : trackedInOrder) {
+      if (thread.waits
+          || thread.cpuNanos == RemoteThreads.UNKNOWN_CPU_TIME
+          || round - thread.ranInRound <= ROUNDS_UNTIL_DORMANT
+          || (thread.id + round) % turn == 0) {
+        asked.add(thread);
+      }
+    }
+    long[] cpuNanos = threads.cpuNanos(asked.stream().mapToLong(thread -> thread.id).toArray());
+    for (int i = 0; i < cpuNanos.length; i++) {
+      Tracked thread = asked.get(i);
       if (cpuNanos[i] != thread.cpuNanos || cpuNanos[i] == RemoteThreads.UNKNOWN_CPU_TIME) {
         thread.cpuNanos = cpuNanos[i];
         thread.ranInRound = round;
@@ -156,9 +161,10 @@ for (int i = 0; i < cpuNanos.length; i++) { Tracked thread = asked.get(i);
     for (Tracked thread : trackedInOrder) {
       ThreadState state = thread.state;
       if (state != null && state.servesTheWatcher()) {
-continue;
-}
-if (thread.ranSinceExamined()) { if (thread.waits && thread.lasting) {
+        continue;
+      }
+      if (thread.ranSinceExamined()) {
+        if (thread.waits && thread.lasting) {
           // A blocked thread wakes now and then to check its lock.
           chosen.add(thread.id);
         } else if (round > 1
@@ -180,10 +186,14 @@ if (thread.ranSinceExamined()) { if (thread.waits && thread.lasting) {
     }
     Comparator<Tracked> longestUnseen = Comparator.comparingLong(thread -> thread.examinedInRound);
     boolean calm = round - waiterSeenInRound > CALM_ROUNDS && round % ROUNDS_PER_CALM_LOOK != 0;
-running.stream().sorted(longestUnseen).limit(calm ? 0 : RUNNING_PER_ROUND)
+    running.stream()
+        .sorted(longestUnseen)
+        .limit(calm ? 0 : RUNNING_PER_ROUND)
         .forEach(thread -> chosen.add(thread.id));
     // In fewer, larger calls: a call costs the target more than a thread does.
-notifiable.stream().sorted(longestUnseen).limit(round % ROUNDS_PER_CALM_LOOK == 0 ? RECHECKED_PER_LOOK : 0)
+    notifiable.stream()
+        .sorted(longestUnseen)
+        .limit(round % ROUNDS_PER_CALM_LOOK == 0 ? RECHECKED_PER_LOOK : 0)
         .forEach(thread -> chosen.add(thread.id));
     // Those that have been still for longest are the likeliest to be stuck.
     still.sort(

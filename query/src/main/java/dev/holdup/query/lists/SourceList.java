@@ -1,14 +1,14 @@
 package dev.holdup.query.lists;
 
-import dev.holdup.topology.analysis.LostTo;
-import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.avro.store.StoredSource;
 import dev.holdup.query.fleet.Json;
 import dev.holdup.query.fleet.Range;
 import dev.holdup.query.fleet.Slice;
 import dev.holdup.query.fleet.Sources;
 import dev.holdup.topology.aggregate.Digest;
+import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.topology.store.SourceView;
 import java.math.BigInteger;
 import java.util.Comparator;

@@ -88,7 +88,8 @@ public final class Digest implements RowSink {
   }
 
   /**
-   * Takes over the rows of a digest where it can, instead of copying them. Only its keys may be used afterwards.
+   * Takes over the rows of a digest where it can, instead of copying them. Only its keys may be
+   * used afterwards.
    */
   public void absorb(Digest other) {
     for (Table table : TABLES) {

@@ -65,10 +65,16 @@ public final class DigestCodec {
         Example example = examples.get(i);
         ThreadRef thread = example.thread();
         int name = indexOf(thread.name());
-int detail = indexOf(example.detail());
-rows.numbers(example.timeNanos() - previousNanos, example.value(), thread.processId(), thread.threadId()).number(name).number(detail);
-previousNanos = example.timeNanos();
-}
+        int detail = indexOf(example.detail());
+        rows.numbers(
+                example.timeNanos() - previousNanos,
+                example.value(),
+                thread.processId(),
+                thread.threadId())
+            .number(name)
+            .number(detail);
+        previousNanos = example.timeNanos();
+      }
     }
     rows.number(0);
   }

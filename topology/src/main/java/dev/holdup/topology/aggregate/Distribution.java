@@ -1,12 +1,12 @@
 package dev.holdup.topology.aggregate;
 
 import com.datadoghq.sketch.ddsketch.DDSketch;
-import com.datadoghq.sketch.ddsketch.store.Bin;
-import com.datadoghq.sketch.ddsketch.store.Store;
 import com.datadoghq.sketch.ddsketch.encoding.ByteArrayInput;
 import com.datadoghq.sketch.ddsketch.encoding.GrowingByteArrayOutput;
 import com.datadoghq.sketch.ddsketch.mapping.CubicallyInterpolatedMapping;
 import com.datadoghq.sketch.ddsketch.mapping.IndexMapping;
+import com.datadoghq.sketch.ddsketch.store.Bin;
+import com.datadoghq.sketch.ddsketch.store.Store;
 import com.datadoghq.sketch.ddsketch.store.UnboundedSizeDenseStore;
 import dev.holdup.wire.AvroInput;
 import dev.holdup.wire.AvroOutput;
@@ -30,9 +30,9 @@ public final class Distribution {
   private static final IndexMapping MAPPING = new CubicallyInterpolatedMapping(0.0095);
 
   /** Covers a factor of 100, so that few sketches grow more than twice. */
-private static final int BINS_PER_GROWTH = 256;
+  private static final int BINS_PER_GROWTH = 256;
 
-private static final long[] NO_VALUES = {};
+  private static final long[] NO_VALUES = {};
   private static final byte[] NO_SKETCH = {};
 
   /** Receives a value that stands for {@code count} values within 1% of it. */
@@ -76,33 +76,34 @@ private static final long[] NO_VALUES = {};
    */
   public long quantile(double fraction) {
     if (sketch != null) {
-return sketchedQuantile(fraction);
-}
+      return sketchedQuantile(fraction);
+    }
     if (!sorted) {
       Arrays.sort(listed, 0, size);
       sorted = true;
     }
     return size == 0 ? 0 : listed[(int) rank(fraction, size)];
-}
+  }
 
-/** From the top, since most quantiles that are wanted lie there. */
-private long sketchedQuantile(double fraction) {
-DDSketch all = drainIntoSketch();
-long below = (long) all.getCount();
-long rank = rank(fraction, below);
-for (Iterator<Bin> bins = all.getPositiveValueStore().getDescendingIterator(); bins.hasNext(); ) {
-Bin bin = bins.next();
-below -= (long) bin.getCount();
-if (below <= rank) {
-return Math.round(MAPPING.value(bin.getIndex()));
-}
-}
-return 0;
-}
+  /** From the top, since most quantiles that are wanted lie there. */
+  private long sketchedQuantile(double fraction) {
+    DDSketch all = drainIntoSketch();
+    long below = (long) all.getCount();
+    long rank = rank(fraction, below);
+    for (Iterator<Bin> bins = all.getPositiveValueStore().getDescendingIterator();
+        bins.hasNext(); ) {
+      Bin bin = bins.next();
+      below -= (long) bin.getCount();
+      if (below <= rank) {
+        return Math.round(MAPPING.value(bin.getIndex()));
+      }
+    }
+    return 0;
+  }
 
-private static long rank(double fraction, long count) {
-return Math.max(0, (long) Math.ceil(fraction * count - 1e-9) - 1);
-}
+  private static long rank(double fraction, long count) {
+    return Math.max(0, (long) Math.ceil(fraction * count - 1e-9) - 1);
+  }
 
   /** Visits all values, in no order. */
   public void forEachBin(BinVisitor visitor) {

@@ -24,11 +24,11 @@ class Rows {
   }
 
   /** Takes over the array. */
-Series get(String[] dimensions) {
-return get(new SeriesKey(dimensions), null);
-}
+  Series get(String[] dimensions) {
+    return get(new SeriesKey(dimensions), null);
+  }
 
-/** {@code spare}, if given, becomes the row when there is none yet. */
+  /** {@code spare}, if given, becomes the row when there is none yet. */
   Series get(SeriesKey key, @Nullable Series spare) {
     Series found = series.get(key);
     if (found != null) {

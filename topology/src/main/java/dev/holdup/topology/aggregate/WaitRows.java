@@ -42,14 +42,14 @@ final class WaitRows extends Rows {
   }
 
   @Override
-Series get(String[] dimensions) {
-SeriesKey key = new SeriesKey(reduce(dimensions));
-Series found = series.get(key);
-return found != null ? found : get(key, null);
-}
+  Series get(String[] dimensions) {
+    SeriesKey key = new SeriesKey(reduce(dimensions));
+    Series found = series.get(key);
+    return found != null ? found : get(key, null);
+  }
 
-@Override
-Series get(SeriesKey fullKey, @Nullable Series spare) {
+  @Override
+  Series get(SeriesKey fullKey, @Nullable Series spare) {
     SeriesKey key = reduce(fullKey);
     Series found = series.get(key);
     if (found != null) {
@@ -86,12 +86,14 @@ Series get(SeriesKey fullKey, @Nullable Series spare) {
 
   private SeriesKey reduce(SeriesKey key) {
     return step == 0 ? key : new SeriesKey(reduce(key.values.clone()));
-}
+  }
 
-/** In place. Values that are already reduced stay as they are. */
-private String[] reduce(String[] values) {
-if (step == 0) { return values; }
-values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
+  /** In place. Values that are already reduced stay as they are. */
+  private String[] reduce(String[] values) {
+    if (step == 0) {
+      return values;
+    }
+    values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
     if (step >= 3) {
       values[WAITER_STACK] = other(values[WAITER_STACK]);
     }
@@ -99,7 +101,10 @@ values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
       values[OWNER] = step >= 6 ? other(values[OWNER]) : pool(values[OWNER]);
       if (step >= 4) {
         values[OWNER_STACK] = other(values[OWNER_STACK]);
-      } } return values; }
+      }
+    }
+    return values;
+  }
 
   /** What was not known stays so: unattributed time must not turn into an owner's. */
   private static String other(String value) {
@@ -115,8 +120,8 @@ values[WAITER] = step >= 5 ? other(values[WAITER]) : pool(values[WAITER]);
               : LAST_NUMBER.matcher(thread).replaceFirst(SeriesKey.POOL_NUMBER);
       if (pools.size() < cap) {
         // One object for all threads of a pool, so that keys compare by identity.
-pool = pools.computeIfAbsent(pool, same -> same);
-pools.put(thread, pool);
+        pool = pools.computeIfAbsent(pool, same -> same);
+        pools.put(thread, pool);
       }
     }
     return pool;

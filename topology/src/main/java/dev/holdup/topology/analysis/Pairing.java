@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Pairing {
   static final int MAX_DEPTH = 1024;
   static final int MAX_OPEN = 16_384;
-private static final int RECENT_TRACKS = 64;
+  private static final int RECENT_TRACKS = 64;
 
   public interface Listener {
     /** {@code depth} is -1 for a keyed pair. */
@@ -39,11 +39,11 @@ private static final int RECENT_TRACKS = 64;
 
   private final Listener listener;
   private final LongObjectHashMap<Track> tracks = new LongObjectHashMap<>();
-  
-/** By the low bits of the thread id, which spares most events a hash. */
-private final @Nullable Track[] recent = new Track[RECENT_TRACKS];
 
-private final Map<Long, Opening> keyed = new LinkedHashMap<>();
+  /** By the low bits of the thread id, which spares most events a hash. */
+  private final @Nullable Track[] recent = new Track[RECENT_TRACKS];
+
+  private final Map<Long, Opening> keyed = new LinkedHashMap<>();
   private int open;
 
   /** The lists are those that {@link #save} filled. */
@@ -71,10 +71,10 @@ private final Map<Long, Opening> keyed = new LinkedHashMap<>();
       return;
     }
     Track track = trackOf(begin.thread());
-if (track == null) {
-track = new Track(begin.thread());
-tracks.put(begin.thread().key(), track);
-}
+    if (track == null) {
+      track = new Track(begin.thread());
+      tracks.put(begin.thread().key(), track);
+    }
     if (track.size == MAX_DEPTH) {
       // The outermost goes, or begins that never end would stop all pairing on this thread.
       listener.count(Counter.EVICTED_BEGINS, 1);
@@ -84,16 +84,18 @@ tracks.put(begin.thread().key(), track);
   }
 
   private @Nullable Track trackOf(ThreadRef thread) {
-int slot = (int) thread.threadId() & (RECENT_TRACKS - 1);
-Track track = recent[slot];
-if (track == null || track.threadId != thread.threadId() || track.processId != thread.processId()) {
-track = tracks.get(thread.key());
-recent[slot] = track;
-}
-return track;
-}
+    int slot = (int) thread.threadId() & (RECENT_TRACKS - 1);
+    Track track = recent[slot];
+    if (track == null
+        || track.threadId != thread.threadId()
+        || track.processId != thread.processId()) {
+      track = tracks.get(thread.key());
+      recent[slot] = track;
+    }
+    return track;
+  }
 
-public void end(End end) {
+  public void end(End end) {
     if (end.key() != 0) {
       Opening begin = keyed.remove(keyOf(end.kind(), end.key()));
       if (begin == null) {
@@ -106,7 +108,7 @@ public void end(End end) {
     }
     Track track = trackOf(end.thread());
     int depth = track == null ? -1 : track.innermostFitting(end);
-    if (depth < 0) {
+    if (track == null || depth < 0) {
       listener.count(Counter.UNMATCHED_ENDS, 1);
       return;
     }
@@ -148,7 +150,7 @@ public void end(End end) {
   /** Its keyed pairs stay, since another thread may close them. */
   public void threadExited(ThreadRef thread, long timeNanos) {
     Track track = tracks.remove(thread.key());
-recent[(int) thread.threadId() & (RECENT_TRACKS - 1)] = null;
+    recent[(int) thread.threadId() & (RECENT_TRACKS - 1)] = null;
     while (track != null && track.size > 0) {
       abandon(track.pop(), timeNanos);
     }
@@ -161,7 +163,7 @@ recent[(int) thread.threadId() & (RECENT_TRACKS - 1)] = null;
   /** Lists the open begins, each thread's outermost first. */
   public void save(List<Opening> begins, List<Long> childNanos) {
     tracks.removeAll((threadKey, track) -> track.size == 0);
-Arrays.fill(recent, null);
+    Arrays.fill(recent, null);
     for (Track track : tracks()) {
       for (int i = 0; i < track.size; i++) {
         begins.add(track.begins[i]);
@@ -229,17 +231,17 @@ Arrays.fill(recent, null);
   /** One thread's open begins, outermost first. */
   private static final class Track {
     final long processId;
-final long threadId;
-Opening[] begins = new Opening[4];
+    final long threadId;
+    Opening[] begins = new Opening[4];
     long[] childNanos = new long[4];
     int size;
 
     Track(ThreadRef thread) {
-processId = thread.processId();
-threadId = thread.threadId();
-}
+      processId = thread.processId();
+      threadId = thread.threadId();
+    }
 
-void push(Opening begin, long children) {
+    void push(Opening begin, long children) {
       if (size == begins.length) {
         begins = Arrays.copyOf(begins, size * 2);
         childNanos = Arrays.copyOf(childNanos, size * 2);

@@ -14,8 +14,8 @@ import org.apache.kafka.streams.state.internals.CachedStateStore;
  * Runs an action inside the transaction, just before each commit.
  *
  * <p>Kafka Streams has no public hook there, so this is a store that holds nothing and poses as a
- * cache: caches are flushed first, and may write and forward while they are. That relies on
- * Kafka's internals; the test that kills instances under load would show a change in them.
+ * cache: caches are flushed first, and may write and forward while they are. That relies on Kafka's
+ * internals; the test that kills instances under load would show a change in them.
  */
 final class BeforeCommit implements StateStore, CachedStateStore<Void, Void> {
   static final String NAME = "before-commit";

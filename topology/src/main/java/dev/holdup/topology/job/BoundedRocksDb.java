@@ -29,14 +29,15 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
     table
         .setBlockCache(CACHE)
         .setCacheIndexAndFilterBlocks(true)
-        .setCacheIndexAndFilterBlocksWithHighPriority(true).setPinL0FilterAndIndexBlocksInCache(true);
+        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+        .setPinL0FilterAndIndexBlocksInCache(true);
     options.setTableFormatConfig(table);
     options.setWriteBufferManager(WRITE_BUFFERS);
     // Queries fetch many keys that have long left the write buffers.
-options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
-// Most bytes are written once, so merging files less often saves more than it costs readers.
-options.setWriteBufferSize(32L << 20).setLevel0FileNumCompactionTrigger(8);
-// Fresh files are soon merged again, so only the oldest are worth compressing.
+    options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
+    // Most bytes are written once, so merging files less often saves more than it costs readers.
+    options.setWriteBufferSize(32L << 20).setLevel0FileNumCompactionTrigger(8);
+    // Fresh files are soon merged again, so only the oldest are worth compressing.
     options.setBottommostCompressionType(CompressionType.LZ4_COMPRESSION);
   }
 

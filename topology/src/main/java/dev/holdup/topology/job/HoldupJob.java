@@ -1,10 +1,10 @@
 package dev.holdup.topology.job;
 
-import dev.holdup.topology.store.RecentDigests;
 import dev.holdup.avro.TraceBatch;
 import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
 import dev.holdup.kafka.WireFormat;
+import dev.holdup.topology.store.RecentDigests;
 import dev.holdup.topology.store.StoreReader;
 import java.io.Closeable;
 import java.time.Duration;
@@ -28,7 +28,6 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
-import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 
@@ -43,7 +42,7 @@ public final class HoldupJob implements Closeable {
 
   private final KafkaStreams streams;
   private final int partitions;
-private final RecentDigests recentDigests = new RecentDigests();
+  private final RecentDigests recentDigests = new RecentDigests();
   private final CompletableFuture<Void> running = new CompletableFuture<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
@@ -155,7 +154,7 @@ private final RecentDigests recentDigests = new RecentDigests();
     own.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     // Queries see only committed data, and a crash keeps the local store.
     own.put("enable.transactional.statestores", true);
-    
+
     own.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     own.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
     own.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, CommitPace.BACKLOG_MILLIS);
@@ -199,11 +198,10 @@ private final RecentDigests recentDigests = new RecentDigests();
    */
   public StoreReader reader(int partition, boolean stale) {
     StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> query =
-        StoreQueryParameters.fromNameAndType(
-                STORE, new CommittedStore())
-            .withPartition(partition);
+        StoreQueryParameters.fromNameAndType(STORE, new CommittedStore()).withPartition(partition);
     return new StoreReader(
-        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)), recentDigests);
+        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)),
+        recentDigests);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.holdup.topology.source;
 
-import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.avro.Alert;
 import dev.holdup.avro.Mark;
 import dev.holdup.avro.Note;
@@ -16,6 +15,7 @@ import dev.holdup.topology.aggregate.Example;
 import dev.holdup.topology.aggregate.Series;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.analysis.Findings;
+import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.topology.rules.Incidents;
 import dev.holdup.topology.rules.Thresholds;
 import dev.holdup.topology.store.Counter;
@@ -95,7 +95,11 @@ final class Lane implements Findings, Incidents.Context {
     chunks = new ChunkPositions(values, keys, head.getChunk());
     windows =
         new WindowWriter(
-            values, keys, head.getWindows(), source.sealDelayNanos(), new WindowPublisher(workspace.outputs(), source.id()));
+            values,
+            keys,
+            head.getWindows(),
+            source.sealDelayNanos(),
+            new WindowPublisher(workspace.outputs(), source.id()));
     stacks = new StackStore(values, keys, head.getStacks(), () -> count(Counter.DROPPED_STACKS, 1));
     incidents = new Incidents(values, keys, source.pauses(), this, analysis.getIncidents());
     router = new EventRouter(this, task, workspace, keys, source.pauses(), analysis);

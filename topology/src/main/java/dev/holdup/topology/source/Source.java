@@ -1,12 +1,12 @@
 package dev.holdup.topology.source;
 
-import dev.holdup.event.Hashes;
 import static java.util.Objects.requireNonNull;
 
 import dev.holdup.avro.Resolution;
 import dev.holdup.avro.SourceHeader;
 import dev.holdup.avro.SourceStatus;
 import dev.holdup.avro.store.StoredSource;
+import dev.holdup.event.Hashes;
 import dev.holdup.event.Task;
 import dev.holdup.kafka.Topics;
 import dev.holdup.topology.rules.Breach;
@@ -35,7 +35,7 @@ final class Source {
   private static final Task[] TASKS = Task.values();
   private static final long SILENCE_EXPIRES_MILLIS = 600_000;
   private static final long MAX_SEAL_DELAY_NANOS = 6_000_000_000L;
-private static final String SILENCE = "source";
+  private static final String SILENCE = "source";
 
   private final Workspace workspace;
   private final RuleSettings rules;
@@ -89,12 +89,14 @@ private static final String SILENCE = "source";
     return thresholds;
   }
 
-  /** Live sources share a clock. If all sealed their windows at once, alerts would wait for that. */
-long sealDelayNanos() {
-return stored.getLive() ? Math.floorMod(Hashes.of(id()), MAX_SEAL_DELAY_NANOS) : 0;
-}
+  /**
+   * Live sources share a clock. If all sealed their windows at once, alerts would wait for that.
+   */
+  long sealDelayNanos() {
+    return stored.getLive() ? Math.floorMod(Hashes.of(id()), MAX_SEAL_DELAY_NANOS) : 0;
+  }
 
-boolean has(Task task) {
+  boolean has(Task task) {
     return (stored.getTasks() & bit(task)) != 0;
   }
 

@@ -76,10 +76,10 @@ public final class Keys {
   }
 
   byte[] digest(Level level, long node) {
-return of(Kind.DIGEST, level.ordinal(), node);
-}
+    return of(Kind.DIGEST, level.ordinal(), node);
+  }
 
-public byte[] lanePrefix() {
+  public byte[] lanePrefix() {
     return prefix.clone();
   }
 

@@ -70,7 +70,8 @@ public final class RecentDigests {
 
     /** The cache weighs an entry only when it is put, so it is told of growth in steps. */
     private synchronized void keep(long id, byte[] digest) {
-      if (digest.length + OVERHEAD_BYTES <= MAX_LANE_BYTES - bytes && digests.put(id, digest) == null) {
+      if (digest.length + OVERHEAD_BYTES <= MAX_LANE_BYTES - bytes
+          && digests.put(id, digest) == null) {
         bytes += digest.length + OVERHEAD_BYTES;
         if (bytes > weighedBytes) {
           weighedBytes = bytes + bytes / 2;

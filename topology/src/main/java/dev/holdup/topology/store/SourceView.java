@@ -28,11 +28,11 @@ public final class SourceView {
 
   private final ValueReader values;
   private final RecentDigests recent;
-private final StoredSource source;
+  private final StoredSource source;
   private @Nullable List<Lane> loaded;
 
   SourceView(ValueReader values, RecentDigests recent, StoredSource source) {
-this.recent = recent;
+    this.recent = recent;
     this.values = values;
     this.source = source;
   }
@@ -69,9 +69,14 @@ this.recent = recent;
     int bits = DigestCodec.bits(tables);
     for (Lane lane : lanes()) {
       StoredWindows windows = lane.head().getWindows();
-if ((windows.getTables() & bits) != 0) {
-new WindowReader(values, lane.keys(), windows, recent.of(lane.keys(), windows.getSequence(), source.getLastSeenMillis())).sum(Level.windowAt(fromNanos), Level.windowAt(toNanos - 1), bits, target);
-}
+      if ((windows.getTables() & bits) != 0) {
+        new WindowReader(
+                values,
+                lane.keys(),
+                windows,
+                recent.of(lane.keys(), windows.getSequence(), source.getLastSeenMillis()))
+            .sum(Level.windowAt(fromNanos), Level.windowAt(toNanos - 1), bits, target);
+      }
     }
   }
 

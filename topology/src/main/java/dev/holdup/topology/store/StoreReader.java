@@ -14,10 +14,10 @@ public final class StoreReader {
       ThreadLocal.withInitial(() -> new Interner(4096));
 
   private final ValueReader values;
-private final RecentDigests recent;
+  private final RecentDigests recent;
 
   public StoreReader(StoreView view, RecentDigests recent) {
-this.recent = recent;
+    this.recent = recent;
     this.values = new ValueReader(view, RECORDS.get(), INTERNER.get());
   }
 

@@ -18,10 +18,10 @@ final class WindowReader {
   private final ValueReader values;
   private final Keys keys;
   private final StoredWindows state;
-private final RecentDigests.OfLane recent;
+  private final RecentDigests.OfLane recent;
 
   WindowReader(ValueReader values, Keys keys, StoredWindows state, RecentDigests.OfLane recent) {
-this.recent = recent;
+    this.recent = recent;
     this.values = values;
     this.keys = keys;
     this.state = state;
@@ -29,11 +29,12 @@ this.recent = recent;
 
   /** Adds the windows from {@code first} up to and including {@code last}. */
   void sum(long first, long last, int tableBits, RowSink target) {
-    
-      // A range that reaches past the lane's data is widened, so that it covers whole nodes.
-      long from = first <= state.getFirstWindow() ? Long.MIN_VALUE : first;
-      long to = last >= state.getLastWindow() ? Long.MAX_VALUE : last;
-      state.getDays().forEach(day -> sum(Level.DAY, day, from, to, tableBits, target)); }
+
+    // A range that reaches past the lane's data is widened, so that it covers whole nodes.
+    long from = first <= state.getFirstWindow() ? Long.MIN_VALUE : first;
+    long to = last >= state.getLastWindow() ? Long.MAX_VALUE : last;
+    state.getDays().forEach(day -> sum(Level.DAY, day, from, to, tableBits, target));
+  }
 
   private void sum(Level level, long node, long from, long to, int tableBits, RowSink target) {
     long first = level.firstWindow(node);
@@ -47,11 +48,7 @@ this.recent = recent;
     } else if (first >= from
         && last <= to
         && !state.getStale().get(level.ordinal() - 1).contains(node)) {
-      merge(
-          recent.get(values, keys, level, node),
-          Long.MIN_VALUE,
-          tableBits,
-          target);
+      merge(recent.get(values, keys, level, node), Long.MIN_VALUE, tableBits, target);
     } else {
       Level below = level.below();
       for (long child = below.nodeOf(first); child <= below.nodeOf(last); child++) {
@@ -70,7 +67,9 @@ this.recent = recent;
     }
     long sealedThrough =
         merge(
-            journal.isEmpty() ? recent.get(values, keys, Level.WINDOW, window) : values.get(keys.digest(Level.WINDOW, window)),
+            journal.isEmpty()
+                ? recent.get(values, keys, Level.WINDOW, window)
+                : values.get(keys.digest(Level.WINDOW, window)),
             Long.MIN_VALUE,
             tableBits,
             target);

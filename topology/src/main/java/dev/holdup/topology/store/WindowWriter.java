@@ -35,7 +35,10 @@ public final class WindowWriter {
   private static final int MAX_JOURNAL_ENTRIES = 200;
   private static final int MAX_DELTAS = 256;
 
-  /** Is told of a window's digest. The keys of {@code added} are those with news since the last seal. */
+  /**
+   * Is told of a window's digest. The keys of {@code added} are those with news since the last
+   * seal.
+   */
   public interface SealListener {
     void sealed(long window, Digest whole, Digest added);
   }
@@ -44,7 +47,7 @@ public final class WindowWriter {
   private final Keys keys;
   private final StoredWindows state;
   private final SealListener listener;
-private final long graceNanos;
+  private final long graceNanos;
   private final Map<Long, Digest> deltas = new HashMap<>();
   private final Map<Long, Integer> journalEntries = new TreeMap<>();
   private final List<TreeSet<Long>> stale = new ArrayList<>();
@@ -60,8 +63,9 @@ private final long graceNanos;
   private long sealedBefore = Long.MIN_VALUE;
 
   /** {@code delayNanos} puts off the sealing of each window. */
-public WindowWriter(Values values, Keys keys, StoredWindows state, long delayNanos, SealListener listener) {
-this.graceNanos = GRACE_NANOS + delayNanos;
+  public WindowWriter(
+      Values values, Keys keys, StoredWindows state, long delayNanos, SealListener listener) {
+    this.graceNanos = GRACE_NANOS + delayNanos;
     this.listener = listener;
     this.values = values;
     this.keys = keys;

@@ -25,7 +25,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The rules about parks. None applies to an idle worker or a timer. */
@@ -90,7 +89,8 @@ final class ParkRules {
     StoredParker parker = parker(park.thread());
     switch (site.parkClass()) {
       case LOCK -> joinWithEarlier(park, site, parker, reporter);
-      case PERMIT, POOL, BACK_PRESSURE -> check(Rule.LONG_PARK, park.durationNanos(), park, site, reporter);
+      case PERMIT, POOL, BACK_PRESSURE ->
+          check(Rule.LONG_PARK, park.durationNanos(), park, site, reporter);
       default -> {}
     }
     if (park.timeoutNanos() > 0) {
@@ -110,12 +110,12 @@ final class ParkRules {
   }
 
   private void check(Rule rule, long nanos, Wait park, WaitSite site, Consumer<Breach> reporter) {
-if (findings.thresholds().fires(rule, nanos)) {
-reporter.accept(new Breach(rule, site.subject(), park.timeNanos(), nanos));
-}
-}
+    if (findings.thresholds().fires(rule, nanos)) {
+      reporter.accept(new Breach(rule, site.subject(), park.timeNanos(), nanos));
+    }
+  }
 
-private void joinWithEarlier(
+  private void joinWithEarlier(
       Wait park, WaitSite site, StoredParker parker, Consumer<Breach> reporter) {
     long place = Hashes.combine(site.stackId(), site.lockClass().hashCode()) | 1;
     long gapNanos = park.timeNanos() - park.durationNanos() - parker.getLastEndNanos();

@@ -1,6 +1,5 @@
 package dev.holdup.topology.waits;
 
-import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.avro.store.HandoffType;
@@ -19,6 +18,7 @@ import dev.holdup.event.TraceEvent.WaitSample;
 import dev.holdup.topology.aggregate.Digest;
 import dev.holdup.topology.aggregate.Table;
 import dev.holdup.topology.analysis.Findings;
+import dev.holdup.topology.analysis.LostTo;
 import dev.holdup.topology.rules.Breach;
 import dev.holdup.topology.rules.Rule;
 import dev.holdup.topology.store.Counter;
@@ -120,10 +120,7 @@ public final class WaitAnalysis {
       contention(wait, site, heldAtStart);
     }
     if (wait.kind() == SpanKind.PARK) {
-      findings
-          .at(wait.timeNanos())
-          .series(Table.PARK, site.parkRow())
-          .add(wait.durationNanos());
+      findings.at(wait.timeNanos()).series(Table.PARK, site.parkRow()).add(wait.durationNanos());
       parks.finished(wait, site, outcome, breach -> report(breach, wait, site));
     } else if (wait.kind() == SpanKind.MONITOR_ENTER
         && findings.thresholds().fires(Rule.LONG_MONITOR_WAIT, wait.durationNanos())) {

@@ -1,7 +1,7 @@
 package dev.holdup.topology.waits;
 
-import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.avro.SpanKind;
+import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.topology.rules.ParkClass;
 import dev.holdup.topology.rules.Subject;
 
@@ -12,7 +12,13 @@ import dev.holdup.topology.rules.Subject;
  * @param parkClass what the wait is, if it is a park
  * @param parkRow its key in the table PARK
  */
-record WaitSite(String lockClass, long stackId, String site, ParkClass parkClass, Subject subject, SeriesKey parkRow) {
+record WaitSite(
+    String lockClass,
+    long stackId,
+    String site,
+    ParkClass parkClass,
+    Subject subject,
+    SeriesKey parkRow) {
   /** Whether a wait of this kind here is one for a lock. */
   boolean isLock(SpanKind kind) {
     return kind == SpanKind.MONITOR_ENTER

@@ -1,7 +1,7 @@
 package dev.holdup.topology.waits;
 
-import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.event.Stack;
+import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.topology.rules.ParkClass;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.rules.Subject;
@@ -79,7 +79,13 @@ public final class WaitSites {
           default -> shortLockClass(lockClass);
         };
     Subject subject = new Subject(join(lockClass, site), join(awaited, shortSite));
-    return new WaitSite(lockClass, stack.id(), site, parkClass, subject, new SeriesKey(parkClass.label(), lockClass, site));
+    return new WaitSite(
+        lockClass,
+        stack.id(),
+        site,
+        parkClass,
+        subject,
+        new SeriesKey(parkClass.label(), lockClass, site));
   }
 
   private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
