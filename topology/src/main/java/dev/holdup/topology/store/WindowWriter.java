@@ -35,6 +35,9 @@ public final class WindowWriter {
   private static final int MAX_JOURNAL_ENTRIES = 200;
   private static final int MAX_DELTAS = 256;
 
+/** The first open window of a lane that has none. */
+private static final long ENDED = Long.MAX_VALUE;
+
   /**
    * Is told of a window's digest. The keys of {@code added} are those with news since the last
    * seal.
@@ -150,7 +153,7 @@ public final class WindowWriter {
 
   /** Writes all that is on the heap, and returns what the lane's head must keep. */
   public StoredWindows save(long watermarkNanos, boolean ended) {
-    sealBefore(ended ? Long.MAX_VALUE : firstOpen(watermarkNanos));
+    sealBefore(ended ? ENDED : firstOpen(watermarkNanos));
     List.copyOf(deltas.keySet()).forEach(this::journal);
     justWritten.forEach(Map::clear);
     justWrittenRows = 0;
@@ -232,7 +235,11 @@ public final class WindowWriter {
   private void rollUpBefore(long firstOpen) {
     for (int index = 1; index < Level.ALL.length; index++) {
       Level level = Level.ALL[index];
-      TreeSet<Long> nodes = stale.get(index - 1);
+      Level below = level.below();
+if (firstOpen == ENDED && below.nodeOf(state.getFirstWindow()) == below.nodeOf(state.getLastWindow())) {
+return; // A short recording: all that lies above would be copies, and may as well stay stale.
+}
+TreeSet<Long> nodes = stale.get(index - 1);
       while (!nodes.isEmpty() && level.lastWindow(nodes.first()) < firstOpen) {
         rollUp(level, nodes.first());
         nodes.pollFirst();

@@ -2,7 +2,10 @@ package dev.holdup.topology.waits;
 
 import dev.holdup.topology.rules.ParkClass;
 import dev.holdup.topology.rules.RuleSettings;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -25,7 +28,8 @@ final class ParkClassifier {
 
   // These count only in the innermost frames: further out, the thread is running something else for
   // them.
-  private static final int INNERMOST_FRAMES = 10;
+  private static final int MAX_REMEMBERED = 8192;
+private static final int INNERMOST_FRAMES = 10;
   private static final Pattern PUTTING =
       Pattern.compile(
           "(Queue|Deque)\\.(put|offer)(First|Last)?$|TransferQueue\\.(transfer|tryTransfer)$|SubmissionPublisher\\.submit$|BufferPool\\.allocate$");
@@ -46,7 +50,9 @@ final class ParkClassifier {
 
   private final List<RuleSettings.ParkPattern> userPatterns;
 
-  ParkClassifier(List<RuleSettings.ParkPattern> userPatterns) {
+  private final IdentityHashMap<Pattern, Map<String, Boolean>> matches = new IdentityHashMap<>();
+
+ParkClassifier(List<RuleSettings.ParkPattern> userPatterns) {
     this.userPatterns = userPatterns;
   }
 
@@ -90,7 +96,12 @@ final class ParkClassifier {
     return any(ACQUIRING, innermost) ? ParkClass.LOCK : ParkClass.OTHER;
   }
 
-  private static boolean any(Pattern pattern, List<String> methods) {
-    return methods.stream().anyMatch(method -> pattern.matcher(method).find());
-  }
+  /** Stacks are many and their methods few, so each method meets each pattern once. */
+private boolean any(Pattern pattern, List<String> methods) {
+Map<String, Boolean> known = matches.computeIfAbsent(pattern, unused -> new HashMap<>());
+if (known.size() > MAX_REMEMBERED) {
+known.clear();
+}
+return methods.stream().anyMatch(method -> known.computeIfAbsent(method, unused -> pattern.matcher(method).find()));
+}
 }

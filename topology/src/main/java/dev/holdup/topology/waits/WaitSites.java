@@ -1,5 +1,6 @@
 package dev.holdup.topology.waits;
 
+import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.holdup.event.Stack;
 import dev.holdup.topology.aggregate.SeriesKey;
 import dev.holdup.topology.rules.ParkClass;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the site and the park class of a wait, and remembers the answers. Not thread-safe. */
 public final class WaitSites {
-  private static final int SLOTS = 8192;
+  private static final int MAX_REMEMBERED = 16_384;
 
   /** Connection pools are here because the code that borrows is what a reader wants to see. */
   private static final List<String> LIBRARY_PACKAGES =
@@ -40,9 +41,9 @@ public final class WaitSites {
           "java.util.concurrent.ForkJoinPool.managedBlock",
           "java.util.concurrent.ForkJoinPool.unmanagedBlock",
           "java.lang.Object.wait");
-  private static final Pattern LINE = Pattern.compile(":-?\\d+$");
+  private static final Pattern LINE = Pattern.compile(":-?\\d+");
 
-  private final @Nullable WaitSite[] cache = new WaitSite[SLOTS];
+  private final LongObjectHashMap<WaitSite> remembered = new LongObjectHashMap<>();
   private final List<String> libraryPackages;
   private final ParkClassifier classifier;
 
@@ -53,18 +54,21 @@ public final class WaitSites {
   }
 
   WaitSite of(String lockClass, Stack stack) {
-    int slot = (stack.hashCode() + lockClass.hashCode()) & (SLOTS - 1);
-    WaitSite known = cache[slot];
+    long key = stack.id() + lockClass.hashCode();
+WaitSite known = remembered.get(key);
     if (known == null || known.stackId() != stack.id() || !known.lockClass().equals(lockClass)) {
       known = describe(lockClass, stack);
-      cache[slot] = known;
+      if (remembered.size() == MAX_REMEMBERED) {
+remembered.clear();
+}
+remembered.put(key, known);
     }
     return known;
   }
 
   private WaitSite describe(String lockClass, Stack stack) {
     List<String> methods =
-        stack.frames().stream().map(frame -> LINE.matcher(frame).replaceFirst("")).toList();
+        stack.frames().stream().map(WaitSites::withoutLine).toList();
     String site =
         firstOutside(methods, libraryPackages)
             .or(() -> firstOutside(methods, WAITING_MACHINERY))
@@ -88,7 +92,12 @@ public final class WaitSites {
         new SeriesKey(parkClass.label(), lockClass, site));
   }
 
-  private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
+  private static String withoutLine(String frame) {
+int colon = frame.lastIndexOf(':');
+return colon >= 0 && LINE.matcher(frame).region(colon, frame.length()).matches() ? frame.substring(0, colon) : frame;
+}
+
+private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
     return methods.stream()
         .filter(method -> prefixes.stream().noneMatch(method::startsWith))
         .findFirst();
