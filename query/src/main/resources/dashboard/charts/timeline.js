@@ -136,7 +136,7 @@ export function timeline() {
           h(
             "div",
             "track",
-            h("span", { title: name }, name),
+            h("span", { title: name }, h("bdi", "", name)),
             h(
               "div",
               { class: "lanes", style: { "--lanes": String(lanes) } },

@@ -3,6 +3,7 @@ package dev.holdup.benchmarks.dashboard;
 import static java.util.Objects.requireNonNull;
 
 import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import dev.holdup.benchmarks.query.QueryBenchmark;
@@ -23,18 +24,6 @@ import java.util.stream.Stream;
  */
 public final class DashboardBenchmark {
   private static final int RUNS = 3;
-  private static final List<String> VIEWS =
-      List.of(
-          "overview",
-          "incidents",
-          "contention",
-          "gc",
-          "threads",
-          "spans",
-          "compiler",
-          "allocation",
-          "compare",
-          "quality");
 
   /** Charts are drawn in the frame after their panel, hence the two frames. */
   private static final String MILLIS_TO_DRAW =
@@ -95,7 +84,8 @@ public final class DashboardBenchmark {
   private void measure(String title, String filters) {
     System.out.printf(
         Locale.ROOT, "%s (target: 1,000 ms)%n%10s %10s%n", title, "first ms", "median ms");
-    for (String view : VIEWS) {
+    for (Locator link : page.locator("nav a").all()) {
+      String view = link.getAttribute("href").replaceAll("^.*#/|\\?.*$", "");
       double firstMillis = millisToDraw(view + "?" + filters);
       double[] millis =
           IntStream.range(0, RUNS)

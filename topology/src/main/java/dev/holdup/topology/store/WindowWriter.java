@@ -35,8 +35,8 @@ public final class WindowWriter {
   private static final int MAX_JOURNAL_ENTRIES = 200;
   private static final int MAX_DELTAS = 256;
 
-/** The first open window of a lane that has none. */
-private static final long ENDED = Long.MAX_VALUE;
+  /** The first open window of a lane that has none. */
+  private static final long ENDED = Long.MAX_VALUE;
 
   /**
    * Is told of a window's digest. The keys of {@code added} are those with news since the last
@@ -236,10 +236,12 @@ private static final long ENDED = Long.MAX_VALUE;
     for (int index = 1; index < Level.ALL.length; index++) {
       Level level = Level.ALL[index];
       Level below = level.below();
-if (firstOpen == ENDED && below.nodeOf(state.getFirstWindow()) == below.nodeOf(state.getLastWindow())) {
-return; // A short recording: all that lies above would be copies, and may as well stay stale.
-}
-TreeSet<Long> nodes = stale.get(index - 1);
+      if (firstOpen == ENDED
+          && below.nodeOf(state.getFirstWindow()) == below.nodeOf(state.getLastWindow())) {
+        return; // A short recording: all that lies above would be copies, and may as well stay
+        // stale.
+      }
+      TreeSet<Long> nodes = stale.get(index - 1);
       while (!nodes.isEmpty() && level.lastWindow(nodes.first()) < firstOpen) {
         rollUp(level, nodes.first());
         nodes.pollFirst();

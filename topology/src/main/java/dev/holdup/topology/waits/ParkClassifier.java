@@ -29,7 +29,7 @@ final class ParkClassifier {
   // These count only in the innermost frames: further out, the thread is running something else for
   // them.
   private static final int MAX_REMEMBERED = 8192;
-private static final int INNERMOST_FRAMES = 10;
+  private static final int INNERMOST_FRAMES = 10;
   private static final Pattern PUTTING =
       Pattern.compile(
           "(Queue|Deque)\\.(put|offer)(First|Last)?$|TransferQueue\\.(transfer|tryTransfer)$|SubmissionPublisher\\.submit$|BufferPool\\.allocate$");
@@ -52,7 +52,7 @@ private static final int INNERMOST_FRAMES = 10;
 
   private final IdentityHashMap<Pattern, Map<String, Boolean>> matches = new IdentityHashMap<>();
 
-ParkClassifier(List<RuleSettings.ParkPattern> userPatterns) {
+  ParkClassifier(List<RuleSettings.ParkPattern> userPatterns) {
     this.userPatterns = userPatterns;
   }
 
@@ -97,11 +97,13 @@ ParkClassifier(List<RuleSettings.ParkPattern> userPatterns) {
   }
 
   /** Stacks are many and their methods few, so each method meets each pattern once. */
-private boolean any(Pattern pattern, List<String> methods) {
-Map<String, Boolean> known = matches.computeIfAbsent(pattern, unused -> new HashMap<>());
-if (known.size() > MAX_REMEMBERED) {
-known.clear();
-}
-return methods.stream().anyMatch(method -> known.computeIfAbsent(method, unused -> pattern.matcher(method).find()));
-}
+  private boolean any(Pattern pattern, List<String> methods) {
+    Map<String, Boolean> known = matches.computeIfAbsent(pattern, unused -> new HashMap<>());
+    if (known.size() > MAX_REMEMBERED) {
+      known.clear();
+    }
+    return methods.stream()
+        .anyMatch(
+            method -> known.computeIfAbsent(method, unused -> pattern.matcher(method).find()));
+  }
 }

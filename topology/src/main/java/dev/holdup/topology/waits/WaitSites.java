@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the site and the park class of a wait, and remembers the answers. Not thread-safe. */
 public final class WaitSites {
@@ -55,20 +54,19 @@ public final class WaitSites {
 
   WaitSite of(String lockClass, Stack stack) {
     long key = stack.id() + lockClass.hashCode();
-WaitSite known = remembered.get(key);
+    WaitSite known = remembered.get(key);
     if (known == null || known.stackId() != stack.id() || !known.lockClass().equals(lockClass)) {
       known = describe(lockClass, stack);
       if (remembered.size() == MAX_REMEMBERED) {
-remembered.clear();
-}
-remembered.put(key, known);
+        remembered.clear();
+      }
+      remembered.put(key, known);
     }
     return known;
   }
 
   private WaitSite describe(String lockClass, Stack stack) {
-    List<String> methods =
-        stack.frames().stream().map(WaitSites::withoutLine).toList();
+    List<String> methods = stack.frames().stream().map(WaitSites::withoutLine).toList();
     String site =
         firstOutside(methods, libraryPackages)
             .or(() -> firstOutside(methods, WAITING_MACHINERY))
@@ -93,11 +91,13 @@ remembered.put(key, known);
   }
 
   private static String withoutLine(String frame) {
-int colon = frame.lastIndexOf(':');
-return colon >= 0 && LINE.matcher(frame).region(colon, frame.length()).matches() ? frame.substring(0, colon) : frame;
-}
+    int colon = frame.lastIndexOf(':');
+    return colon >= 0 && LINE.matcher(frame).region(colon, frame.length()).matches()
+        ? frame.substring(0, colon)
+        : frame;
+  }
 
-private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
+  private static Optional<String> firstOutside(List<String> methods, List<String> prefixes) {
     return methods.stream()
         .filter(method -> prefixes.stream().noneMatch(method::startsWith))
         .findFirst();
