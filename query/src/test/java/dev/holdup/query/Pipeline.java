@@ -23,7 +23,7 @@ import dev.holdup.query.fleet.Peers;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.source.Outputs;
 import dev.holdup.topology.source.Partition;
-import dev.holdup.topology.store.RecentDigests;
+import dev.holdup.topology.store.RecentReads;
 import dev.holdup.topology.store.Store;
 import dev.holdup.topology.store.StoreReader;
 import dev.holdup.wire.AvroInput;
@@ -177,7 +177,7 @@ public final class Pipeline implements BatchTransport {
         if (!active.contains(partition) && !(stale && standby.contains(partition))) {
           throw new InvalidStateStoreException("not here");
         }
-        return new StoreReader(stores.get(partition), new RecentDigests());
+        return new StoreReader(stores.get(partition), new RecentReads());
       }
 
       @Override

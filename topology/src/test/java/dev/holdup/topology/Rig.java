@@ -19,7 +19,7 @@ import dev.holdup.topology.rules.Rule;
 import dev.holdup.topology.rules.RuleSettings;
 import dev.holdup.topology.source.Outputs;
 import dev.holdup.topology.source.Partition;
-import dev.holdup.topology.store.RecentDigests;
+import dev.holdup.topology.store.RecentReads;
 import dev.holdup.topology.store.SourceView;
 import dev.holdup.topology.store.Store;
 import dev.holdup.topology.store.StoreReader;
@@ -66,7 +66,7 @@ final class Rig implements Store, Outputs {
   Partition partition;
 
   private final RuleSettings rules;
-  private final RecentDigests recentDigests = new RecentDigests();
+  private final RecentReads recentReads = new RecentReads();
   private final Map<Task, Long> positions = new EnumMap<>(Task.class);
 
   Rig() {
@@ -149,7 +149,7 @@ final class Rig implements Store, Outputs {
   }
 
   SourceView view() {
-    return new StoreReader(this, recentDigests).source(ID).orElseThrow();
+    return new StoreReader(this, recentReads).source(ID).orElseThrow();
   }
 
   Digest totals() {

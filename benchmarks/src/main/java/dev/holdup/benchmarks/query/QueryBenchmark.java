@@ -52,7 +52,7 @@ public final class QueryBenchmark {
 
   private static final int LIVE_CALLS_PER_NAME = 20;
   private static final Duration PATIENCE = Duration.ofMinutes(5);
-  private static final Duration WARM_UP = Duration.ofSeconds(4);
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
   private static final Duration MEASURED = Duration.ofSeconds(10);
   private static final List<String> QUERIES =
       List.of(

@@ -140,7 +140,9 @@ public record Timeline(Sources sources, Steps steps, Set<String> kinds, boolean 
     for (SourceView source : share.sources()) {
       for (Range step : steps.of(source)) {
         Map<String, Long> longestBusyParks =
-            idle ? Map.of() : longestBusyParks(step.sum(source, Set.of(Table.PARK)));
+            idle || !(kinds.isEmpty() || kinds.contains("PARK"))
+                ? Map.of()
+                : longestBusyParks(step.sum(source, Set.of(Table.PARK)));
         step.read(
             source,
             Set.of(Table.SPAN),

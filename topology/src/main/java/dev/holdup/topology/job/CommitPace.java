@@ -13,7 +13,10 @@ final class CommitPace {
   private static final long BEHIND_MILLIS = 1000;
 
   private static final long ROUTINE_MILLIS = 1000;
-  private static final long MIN_GAP_MILLIS = 80;
+
+  /** Under a storm of alerts, more commits than this would cost the job half of its speed. */
+  private static final long MIN_GAP_MILLIS = 150;
+
   private static final long NOTHING = Long.MAX_VALUE;
 
   private long firstUncommittedMillis = NOTHING;

@@ -4,7 +4,7 @@ import dev.holdup.avro.TraceBatch;
 import dev.holdup.kafka.Cluster;
 import dev.holdup.kafka.Topics;
 import dev.holdup.kafka.WireFormat;
-import dev.holdup.topology.store.RecentDigests;
+import dev.holdup.topology.store.RecentReads;
 import dev.holdup.topology.store.StoreReader;
 import java.io.Closeable;
 import java.time.Duration;
@@ -42,7 +42,7 @@ public final class HoldupJob implements Closeable {
 
   private final KafkaStreams streams;
   private final int partitions;
-  private final RecentDigests recentDigests = new RecentDigests();
+  private final RecentReads recentReads = new RecentReads();
   private final CompletableFuture<Void> running = new CompletableFuture<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
@@ -200,8 +200,7 @@ public final class HoldupJob implements Closeable {
     StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> query =
         StoreQueryParameters.fromNameAndType(STORE, new CommittedStore()).withPartition(partition);
     return new StoreReader(
-        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)),
-        recentDigests);
+        new KafkaStoreView(streams.store(stale ? query.enableStaleStores() : query)), recentReads);
   }
 
   @Override

@@ -6,13 +6,13 @@ import dev.holdup.avro.store.StoredBlockedThread;
 import dev.holdup.avro.store.StoredIncident;
 import dev.holdup.avro.store.StoredLane;
 import dev.holdup.avro.store.StoredSource;
-import dev.holdup.avro.store.StoredWindows;
 import dev.holdup.event.Task;
 import dev.holdup.event.TraceEvent.Opening;
 import dev.holdup.topology.aggregate.Digest;
 import dev.holdup.topology.aggregate.DigestCodec;
 import dev.holdup.topology.aggregate.RowSink;
 import dev.holdup.topology.aggregate.Table;
+import dev.holdup.topology.store.RecentReads.OfLane;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,14 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that the store knows of one source. Times are epoch nanoseconds. Not thread-safe. */
 public final class SourceView {
-  private record Lane(Keys keys, StoredLane head) {}
 
   private final ValueReader values;
-  private final RecentDigests recent;
+  private final RecentReads recent;
   private final StoredSource source;
-  private @Nullable List<Lane> loaded;
+  private @Nullable List<OfLane> loaded;
 
-  SourceView(ValueReader values, RecentDigests recent, StoredSource source) {
+  SourceView(ValueReader values, RecentReads recent, StoredSource source) {
     this.recent = recent;
     this.values = values;
     this.source = source;
@@ -67,14 +66,9 @@ public final class SourceView {
    */
   public void sum(Set<Table> tables, long fromNanos, long toNanos, RowSink target) {
     int bits = DigestCodec.bits(tables);
-    for (Lane lane : lanes()) {
-      StoredWindows windows = lane.head().getWindows();
-      if ((windows.getTables() & bits) != 0) {
-        new WindowReader(
-                values,
-                lane.keys(),
-                windows,
-                recent.of(lane.keys(), windows.getSequence(), source.getLastSeenMillis()))
+    for (OfLane lane : lanes()) {
+      if ((lane.head.getWindows().getTables() & bits) != 0) {
+        new WindowReader(values, lane)
             .sum(Level.windowAt(fromNanos), Level.windowAt(toNanos - 1), bits, target);
       }
     }
@@ -83,9 +77,9 @@ public final class SourceView {
   /** Firing and resolved, the earliest first. */
   public List<Alert> incidents() {
     List<Alert> alerts = new ArrayList<>();
-    for (Lane lane : lanes()) {
+    for (OfLane lane : lanes()) {
       values
-          .allWith(lane.keys().of(Keys.Kind.INCIDENT), StoredIncident.class)
+          .allWith(lane.keys.of(Keys.Kind.INCIDENT), StoredIncident.class)
           .forEach(stored -> alerts.add(values.nested(stored.getAlert(), Alert.class)));
     }
     alerts.sort(Comparator.comparingLong(Alert::getFirstMicros).thenComparing(Alert::getId));
@@ -94,9 +88,9 @@ public final class SourceView {
 
   /** The frames of a stack id from a table, innermost first; none for "" and "(other)". */
   public List<String> stack(String id) {
-    for (Lane lane : lanes()) {
+    for (OfLane lane : lanes()) {
       List<String> frames =
-          lane.head().getStacks() == 0 ? List.of() : StackStore.frames(values, lane.keys(), id);
+          lane.head.getStacks() == 0 ? List.of() : StackStore.frames(values, lane.keys, id);
       if (!frames.isEmpty()) {
         return frames;
       }
@@ -172,20 +166,19 @@ public final class SourceView {
   }
 
   private Stream<StoredLane> heads() {
-    return lanes().stream().map(Lane::head);
+    return lanes().stream().map(lane -> lane.head);
   }
 
-  private List<Lane> lanes() {
+  private List<OfLane> lanes() {
     if (loaded == null) {
       loaded = new ArrayList<>();
       for (Task task : Task.values()) {
-        Keys keys = new Keys(source.getId(), task);
-        StoredLane head =
+        OfLane lane =
             (source.getTasks() & 1 << task.ordinal()) == 0
                 ? null
-                : values.get(keys.of(Keys.Kind.HEAD), StoredLane.class);
-        if (head != null) {
-          loaded.add(new Lane(keys, head));
+                : recent.lane(values, new Keys(source.getId(), task), source.getLastSeenMillis());
+        if (lane != null) {
+          loaded.add(lane);
         }
       }
     }

@@ -14,9 +14,9 @@ public final class StoreReader {
       ThreadLocal.withInitial(() -> new Interner(4096));
 
   private final ValueReader values;
-  private final RecentDigests recent;
+  private final RecentReads recent;
 
-  public StoreReader(StoreView view, RecentDigests recent) {
+  public StoreReader(StoreView view, RecentReads recent) {
     this.recent = recent;
     this.values = new ValueReader(view, RECORDS.get(), INTERNER.get());
   }

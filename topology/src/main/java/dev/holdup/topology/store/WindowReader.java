@@ -18,13 +18,13 @@ final class WindowReader {
   private final ValueReader values;
   private final Keys keys;
   private final StoredWindows state;
-  private final RecentDigests.OfLane recent;
+  private final RecentReads.OfLane lane;
 
-  WindowReader(ValueReader values, Keys keys, StoredWindows state, RecentDigests.OfLane recent) {
-    this.recent = recent;
+  WindowReader(ValueReader values, RecentReads.OfLane lane) {
     this.values = values;
-    this.keys = keys;
-    this.state = state;
+    this.lane = lane;
+    this.keys = lane.keys;
+    this.state = lane.head.getWindows();
   }
 
   /** Adds the windows from {@code first} up to and including {@code last}. */
@@ -48,7 +48,7 @@ final class WindowReader {
     } else if (first >= from
         && last <= to
         && !state.getStale().get(level.ordinal() - 1).contains(node)) {
-      merge(recent.get(values, keys, level, node), Long.MIN_VALUE, tableBits, target);
+      merge(lane.digest(values, level, node), Long.MIN_VALUE, tableBits, target);
     } else {
       Level below = level.below();
       for (long child = below.nodeOf(first); child <= below.nodeOf(last); child++) {
@@ -68,7 +68,7 @@ final class WindowReader {
     long sealedThrough =
         merge(
             journal.isEmpty()
-                ? recent.get(values, keys, Level.WINDOW, window)
+                ? lane.digest(values, Level.WINDOW, window)
                 : values.get(keys.digest(Level.WINDOW, window)),
             Long.MIN_VALUE,
             tableBits,

@@ -25,7 +25,7 @@ class CommitPaceTest {
     pace.committed(10_010);
     pace.hurry();
     assertThat(pace.isDue(10_030)).isFalse();
-    assertThat(pace.isDue(10_090)).isTrue();
+    assertThat(pace.isDue(10_210)).isTrue();
   }
 
   @Test

@@ -2,18 +2,20 @@ package dev.holdup.topology.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.holdup.avro.store.StoredLane;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The digests that one job's queries have just read. A dashboard asks a dozen questions about the
- * same range, and fetching from the store is half of what each costs. A lane's entries serve only
- * until it is next saved. Thread-safe.
+ * The heads and digests that one job's queries have just read. A dashboard asks a dozen questions
+ * about the same range, and fetching from the store is half of what each costs. A lane's entries
+ * serve only until it is next saved. Thread-safe.
  */
-public final class RecentDigests {
+public final class RecentReads {
   private static final long MAX_BYTES = 128L << 20;
   private static final int OVERHEAD_BYTES = 150;
   private static final Duration KEPT = Duration.ofSeconds(30);
@@ -27,37 +29,58 @@ public final class RecentDigests {
           .executor(Runnable::run)
           .build();
 
-  public RecentDigests() {}
+  public RecentReads() {}
 
-  /** A lane that was removed and made again repeats its sequence, but not the time last seen. */
-  OfLane of(Keys keys, long sequence, long lastSeenMillis) {
+  /**
+   * Null if there is no such lane. Each save changes the head. A lane that was removed and made
+   * again could repeat its head, but not the time when its source was last seen.
+   */
+  @Nullable OfLane lane(ValueReader values, Keys keys, long lastSeenMillis) {
+    byte[] head = values.get(keys.of(Keys.Kind.HEAD));
+    if (head == null) {
+      return null;
+    }
     ByteBuffer prefix = ByteBuffer.wrap(keys.lanePrefix());
     OfLane known = lanes.getIfPresent(prefix);
-    if (known == null || known.sequence != sequence || known.lastSeenMillis != lastSeenMillis) {
-      known = new OfLane(prefix, sequence, lastSeenMillis);
+    if (known == null
+        || known.lastSeenMillis != lastSeenMillis
+        || !Arrays.equals(known.encodedHead, head)) {
+      known =
+          new OfLane(
+              keys,
+              head,
+              values.records().read(StoredLane.class, ValueReader.open(head)),
+              lastSeenMillis);
       lanes.put(prefix, known);
     }
     return known;
   }
 
   final class OfLane {
-    private static final int WEIGHED_AT_FIRST = 4096;
     private static final int MAX_LANE_BYTES = 16 << 20;
+    private static final int DECODED_HEAD_BYTES = 2048;
 
-    private final ByteBuffer prefix;
-    private final long sequence;
+    final Keys keys;
+
+    /** Shared between queries, which must not change it. */
+    final StoredLane head;
+
+    private final byte[] encodedHead;
     private final long lastSeenMillis;
     private final Map<Long, byte[]> digests = new ConcurrentHashMap<>();
     private int bytes;
-    private volatile int weighedBytes = WEIGHED_AT_FIRST;
+    private volatile int weighedBytes;
 
-    private OfLane(ByteBuffer prefix, long sequence, long lastSeenMillis) {
-      this.prefix = prefix;
-      this.sequence = sequence;
+    private OfLane(Keys keys, byte[] encodedHead, StoredLane head, long lastSeenMillis) {
+      this.keys = keys;
+      this.encodedHead = encodedHead;
+      this.head = head;
       this.lastSeenMillis = lastSeenMillis;
+      bytes = 2 * encodedHead.length + DECODED_HEAD_BYTES;
+      weighedBytes = bytes;
     }
 
-    byte @Nullable [] get(ValueReader values, Keys keys, Level level, long node) {
+    byte @Nullable [] digest(ValueReader values, Level level, long node) {
       long id = node * Level.ALL.length + level.ordinal();
       byte[] digest = digests.get(id);
       if (digest == null) {
@@ -75,7 +98,7 @@ public final class RecentDigests {
         bytes += digest.length + OVERHEAD_BYTES;
         if (bytes > weighedBytes) {
           weighedBytes = bytes + bytes / 2;
-          lanes.asMap().replace(prefix, this, this);
+          lanes.asMap().replace(ByteBuffer.wrap(keys.lanePrefix()), this, this);
         }
       }
     }
