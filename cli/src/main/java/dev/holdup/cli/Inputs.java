@@ -51,7 +51,6 @@ final class Inputs {
   /** Publishes everything, and warns of what was left out. */
   List<IngestResult.Source> publish(BatchTransport transport, IngestOptions options) {
     List<IngestResult> results = new ArrayList<>();
-
     try (ProgressBar bar = Console.IS_TERMINAL && bytes() >= SMALL_BYTES ? progressBar() : null) {
       Ingest ingest = new Ingest(transport, options, bar == null ? bytes -> {} : bar::stepBy);
       for (Path path : paths) {

@@ -71,8 +71,9 @@ public final class ThroughputBenchmark {
     }
   }
 
-  private static double checkedSeconds(Contender contender, Input input, Path folder)
-      throws Exception {
+  private record Run(double seconds, long diskBytes) {}
+
+  private static Run checkedRun(Contender contender, Input input, Path folder) throws Exception {
     String runId = "run-" + UUID.randomUUID();
     Contender.Result result =
         contender.run(input, runId, Files.createDirectory(folder.resolve(runId)));
@@ -80,11 +81,12 @@ public final class ThroughputBenchmark {
       throw new IllegalStateException(
           contender.name() + " got " + result.totals() + " instead of " + input.expected());
     }
+    long diskBytes = PathUtils.sizeOfDirectory(folder.resolve(runId));
     // So that no job pays for compacting or collecting what another has left.
     input.deleteTopics(runId);
     PathUtils.deleteDirectory(folder.resolve(runId));
     System.gc();
-    return result.seconds();
+    return new Run(result.seconds(), diskBytes);
   }
 
   /** On two cores the JVM's compiler takes half of the machine for a minute or more. */
@@ -96,7 +98,7 @@ public final class ThroughputBenchmark {
       long roundNanos = System.nanoTime();
       long compiledMillis = compiler.getTotalCompilationTime();
       do {
-        checkedSeconds(contender, sample, folder);
+        checkedRun(contender, sample, folder);
       } while (System.nanoTime() - roundNanos < WARM_UP_ROUND.toNanos());
       compilingShare =
           (double) (compiler.getTotalCompilationTime() - compiledMillis)
@@ -117,11 +119,13 @@ public final class ThroughputBenchmark {
       warmUp(contenders.get(index), sample, folder);
     }
     Input input = new Input(cluster, shape, contenders.size() > 1);
+    long storeBytes = 0;
     double[][] rates = new double[contenders.size()][RUNS];
     for (int run = 0; run < RUNS; run++) {
       for (int index = 0; index < contenders.size(); index++) {
-        rates[index][run] =
-            (double) shape.events() / checkedSeconds(contenders.get(index), input, folder) / 1e6;
+        Run done = checkedRun(contenders.get(index), input, folder);
+        rates[index][run] = (double) shape.events() / done.seconds() / 1e6;
+        storeBytes = index == 0 ? done.diskBytes() : storeBytes;
       }
     }
     for (int index = 0; index < contenders.size(); index++) {
@@ -142,5 +146,8 @@ public final class ThroughputBenchmark {
         shape.name(),
         input.bytesPerEvent(cluster.topics().inputs()),
         input.bytesPerEvent(List.of(input.plainTopic())));
+    System.out.printf(
+        "%-15s Holdup's store on disk: %.1f bytes per event%n",
+        shape.name(), (double) storeBytes / (double) shape.events());
   }
 }

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class WatchBenchmark {
   private static final List<String> ALL =
       List.of("delays", "locks", "cpu", "locks+2000", "cpu+2000");
-  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 20));
-  private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 40));
+  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 16));
+  private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 80));
   private static final List<String> LOCK_CLASSES =
       List.of(
           "java.util.ArrayList",

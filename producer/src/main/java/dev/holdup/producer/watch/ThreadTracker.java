@@ -122,7 +122,6 @@ final class ThreadTracker {
 
   private void noteWhoRan() throws IOException {
     long[] ids = threads.ids();
-
     if (!Arrays.equals(ids, trackedIds)) {
       trackedIds = ids;
       trackedInOrder =
