@@ -85,7 +85,7 @@ public final class DashboardBenchmark {
     System.out.printf(
         Locale.ROOT, "%s (target: 1,000 ms)%n%10s %10s%n", title, "first ms", "median ms");
     for (Locator link : page.locator("nav a").all()) {
-      String view = link.getAttribute("href").replaceAll("^.*#/|\\?.*$", "");
+      String view = requireNonNull(link.getAttribute("href")).replaceAll("^.*#/|\\?.*$", "");
       double firstMillis = millisToDraw(view + "?" + filters);
       double[] millis =
           IntStream.range(0, RUNS)
