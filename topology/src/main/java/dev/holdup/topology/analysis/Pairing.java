@@ -84,7 +84,7 @@ public final class Pairing {
   }
 
   private @Nullable Track trackOf(ThreadRef thread) {
-    int slot = (int) thread.threadId() & (RECENT_TRACKS - 1);
+    int slot = slotOf(thread);
     Track track = recent[slot];
     if (track == null
         || track.threadId != thread.threadId()
@@ -93,6 +93,10 @@ public final class Pairing {
       recent[slot] = track;
     }
     return track;
+  }
+
+  private static int slotOf(ThreadRef thread) {
+    return (int) thread.threadId() & (RECENT_TRACKS - 1);
   }
 
   public void end(End end) {
@@ -150,7 +154,7 @@ public final class Pairing {
   /** Its keyed pairs stay, since another thread may close them. */
   public void threadExited(ThreadRef thread, long timeNanos) {
     Track track = tracks.remove(thread.key());
-    recent[(int) thread.threadId() & (RECENT_TRACKS - 1)] = null;
+    recent[slotOf(thread)] = null;
     while (track != null && track.size > 0) {
       abandon(track.pop(), timeNanos);
     }

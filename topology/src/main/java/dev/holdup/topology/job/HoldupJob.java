@@ -154,7 +154,6 @@ public final class HoldupJob implements Closeable {
     own.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     // Queries see only committed data, and a crash keeps the local store.
     own.put("enable.transactional.statestores", true);
-
     own.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     own.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, BoundedRocksDb.class);
     own.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, CommitPace.BACKLOG_MILLIS);

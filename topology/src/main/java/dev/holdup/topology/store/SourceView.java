@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that the store knows of one source. Times are epoch nanoseconds. Not thread-safe. */
 public final class SourceView {
-
   private final ValueReader values;
   private final RecentReads recent;
   private final StoredSource source;

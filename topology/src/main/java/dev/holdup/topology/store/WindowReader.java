@@ -29,7 +29,6 @@ final class WindowReader {
 
   /** Adds the windows from {@code first} up to and including {@code last}. */
   void sum(long first, long last, int tableBits, RowSink target) {
-
     // A range that reaches past the lane's data is widened, so that it covers whole nodes.
     long from = first <= state.getFirstWindow() ? Long.MIN_VALUE : first;
     long to = last >= state.getLastWindow() ? Long.MAX_VALUE : last;

@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
  * ambiguous.
  */
 final class ParkClassifier {
+  private static final int MAX_REMEMBERED = 8192;
+
   // These frames never run the application's tasks, so they count wherever they are in the stack.
   private static final Pattern TIMER =
       Pattern.compile(
@@ -28,7 +30,6 @@ final class ParkClassifier {
 
   // These count only in the innermost frames: further out, the thread is running something else for
   // them.
-  private static final int MAX_REMEMBERED = 8192;
   private static final int INNERMOST_FRAMES = 10;
   private static final Pattern PUTTING =
       Pattern.compile(
