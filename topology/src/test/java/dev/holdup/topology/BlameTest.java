@@ -93,6 +93,20 @@ class BlameTest {
   }
 
   @Test
+  void pollsASecondApartCoverAWaitButNotOneThatWasFoundLate() {
+    Rig rig = new Rig();
+    rig.header.setLive(true);
+    rig.send(sample(1000, "parker", REENTRANT, "culprit", 1), round(1000))
+        .send(sample(2000, "parker", REENTRANT, "culprit", 1), round(2000))
+        .send(park(10, 2990, REENTRANT))
+        .send(sample(8000, "parker", REENTRANT, "other", 2), round(8000))
+        .send(park(4000, 8100, REENTRANT))
+        .end(at(9000));
+    assertThat(rig.owners())
+        .isEqualTo(Map.of("culprit", 2980 * MS, "other", 1350 * MS, "", 2750 * MS));
+  }
+
+  @Test
   void oneDumpSaysLittleOfALongWaitUnlessTheChainAgrees() {
     assertThat(
             Rig.of(

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class WatchBenchmark {
   private static final List<String> ALL =
       List.of("delays", "locks", "cpu", "locks+2000", "cpu+2000");
-  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 16));
-  private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 80));
+  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 60));
+  private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 20));
   private static final List<String> LOCK_CLASSES =
       List.of(
           "java.util.ArrayList",
@@ -116,8 +116,7 @@ public final class WatchBenchmark {
   private void measureOverhead(String name, Child pipeline)
       throws IOException, InterruptedException {
     try (Child target = startWorkload(name)) {
-      Thread.sleep(5000);
-      Rates before = measure(target, null, pipeline, MILLIS / 2);
+      Thread.sleep(10_000); Rates before = measure(target, null, pipeline, MILLIS / 4);
       Rates watched;
       long residentMebibytes;
       try (Child watcher =
@@ -128,7 +127,7 @@ public final class WatchBenchmark {
         residentMebibytes = watcher.peakResidentMebibytes();
       }
       Thread.sleep(500);
-      Rates after = measure(target, null, pipeline, MILLIS / 2);
+      Rates after = measure(target, null, pipeline, MILLIS / 4);
       System.out.printf(
           "%-12s %+10.1f%% %+11.1f%% %11.1f%% %+12.1f%% %8d MiB%n",
           name,

@@ -19,17 +19,30 @@ final class RemoteThreads {
   /** Divides Windows' tick of 15.625 ms, and those of whole milliseconds. */
   private static final long COARSE_TICK_NANOS = 5000;
 
+  /** From here on, listing the threads costs more than asking whether any has started. */
+  private static final int MANY_THREADS = 400;
+
   private final Bean bean;
   private final long processId;
   private boolean cpuTimesUsable = true;
+  private long[] ids = {};
+  private long startedThreads;
+  private boolean sawExit;
 
   RemoteThreads(Target target) {
     bean = new Bean(target.beans(), ManagementFactory.THREAD_MXBEAN_NAME);
     processId = target.processId();
   }
 
+  /** A thread that has exited may be listed until it is looked at. */
   long[] ids() throws IOException {
-    return (long[]) bean.get("AllThreadIds");
+    long started = ids.length < MANY_THREADS ? -1 : (Long) bean.get("TotalStartedThreadCount");
+    if (started < 0 || started != startedThreads || sawExit) {
+      ids = (long[]) bean.get("AllThreadIds");
+      startedThreads = started;
+      sawExit = false;
+    }
+    return ids;
   }
 
   /** Unknown where the clock is missing, or too coarse to show that a thread has run. */
@@ -70,7 +83,9 @@ final class RemoteThreads {
     if (!ids.isEmpty()) {
       long[] array = ids.stream().mapToLong(Long::longValue).toArray();
       for (CompositeData info : (CompositeData[]) bean.call("getThreadInfo", array, frames)) {
-        if (info != null) {
+        if (info == null) {
+          sawExit = true;
+        } else {
           ThreadState state = ThreadState.of(info, processId);
           states.put(state.id(), state);
         }

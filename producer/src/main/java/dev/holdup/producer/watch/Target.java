@@ -32,6 +32,7 @@ public final class Target implements Closeable {
   private final String identity;
   private final long processId;
   private final int javaVersion;
+  private final int cores;
   private final TargetClock clock;
 
   private Target(JMXConnector connector, String program, boolean local) throws IOException {
@@ -48,6 +49,10 @@ public final class Target implements Closeable {
     processId = pidAtHost.matches("\\d{1,18}@.*") ? Long.parseLong(pidAtHost.split("@")[0]) : 0;
     javaVersion =
         Runtime.Version.parse(runtime.getSpecVersion().replaceFirst("^1\\.", "")).feature();
+    cores =
+        (Integer)
+            new Bean(beans, ManagementFactory.OPERATING_SYSTEM_MXBEAN_NAME)
+                .get("AvailableProcessors");
     clock = local ? TargetClock.local() : TargetClock.near(startMillis + runtime.getUptime());
   }
 
@@ -136,6 +141,11 @@ public final class Target implements Closeable {
 
   long processId() {
     return processId;
+  }
+
+  /** Those that it may use, within its container's limit. */
+  int cores() {
+    return cores;
   }
 
   boolean canStream() {

@@ -25,7 +25,7 @@ final class TargetRecording implements Closeable {
   private static final int MAX_BLOCKS_PER_READ = 8;
 
   /** The JVM flushes once a second, so asking any sooner after a flush is in vain. */
-  private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(750);
+  private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(950);
 
   private final FlightRecorderMXBean recorder;
   private final RecordingFeed feed;
@@ -79,10 +79,9 @@ final class TargetRecording implements Closeable {
 
   /** Emits what the target has flushed since the last call. */
   void read() throws IOException {
-    if (System.nanoTime() - flushSeenNanoTime < QUIET_NANOS) {
-      return;
-    }
-    for (int blocks = 0; blocks < MAX_BLOCKS_PER_READ; blocks++) {
+    for (int blocks = 0;
+        blocks < MAX_BLOCKS_PER_READ && System.nanoTime() - flushSeenNanoTime >= QUIET_NANOS;
+        blocks++) {
       byte[] block = recorder.readStream(streamId);
       long nanoTime = System.nanoTime();
       if (block == null) {

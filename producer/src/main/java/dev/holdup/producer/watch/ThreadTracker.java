@@ -27,17 +27,14 @@ final class ThreadTracker {
   private static final int RECHECKED_PER_LOOK = 16;
 
   /** While no thread is seen to wait for a lock, those that run are examined less often. */
-  private static final int CALM_ROUNDS = 40;
+  private static final int CALM_SECONDS = 10;
 
-  private static final int ROUNDS_PER_CALM_LOOK = 4;
   private static final int MAX_THREADS_PER_CALL = 256;
-  private static final int ROUNDS_PER_DEADLOCK_SEARCH = 4;
 
   /** Among many threads, those that have not run lately take turns to have their time read. */
   private static final int ROUNDS_UNTIL_DORMANT = 2;
 
   private static final int DORMANT_PER_ROUND = 400;
-  private static final int MAX_ROUNDS_PER_TURN = 4;
 
   /** A waiting thread; {@code lasting} if it was in the same wait a round ago. */
   record Waiter(ThreadState state, ThreadRef owner, boolean lasting) {}
@@ -62,6 +59,7 @@ final class ThreadTracker {
   }
 
   private final RemoteThreads threads;
+  private final int roundsPerSecond;
   private Map<Long, Tracked> tracked = new HashMap<>();
   private long[] trackedIds = {};
   private Tracked[] trackedInOrder = {};
@@ -71,8 +69,9 @@ final class ThreadTracker {
   private int deferred;
   private double fastestWaitsPerSecond;
 
-  ThreadTracker(RemoteThreads threads) {
+  ThreadTracker(RemoteThreads threads, int roundsPerSecond) {
     this.threads = threads;
+    this.roundsPerSecond = roundsPerSecond;
   }
 
   List<Waiter> findWaiters() throws IOException {
@@ -131,7 +130,7 @@ final class ThreadTracker {
       tracked = new HashMap<>();
       Stream.of(trackedInOrder).forEach(thread -> tracked.put(thread.id, thread));
     }
-    int turn = Math.min(MAX_ROUNDS_PER_TURN, ids.length / DORMANT_PER_ROUND + 1);
+    int turn = Math.min(roundsPerSecond, ids.length / DORMANT_PER_ROUND + 1);
     List<Tracked> asked = new ArrayList<>();
     for (Tracked thread : trackedInOrder) {
       if (thread.waits
@@ -184,7 +183,8 @@ final class ThreadTracker {
       }
     }
     Comparator<Tracked> longestUnseen = Comparator.comparingLong(thread -> thread.examinedInRound);
-    boolean calm = round - waiterSeenInRound > CALM_ROUNDS && round % ROUNDS_PER_CALM_LOOK != 0;
+    boolean fullLook = round % roundsPerSecond == 0;
+    boolean calm = !fullLook && round - waiterSeenInRound > (long) CALM_SECONDS * roundsPerSecond;
     running.stream()
         .sorted(longestUnseen)
         .limit(calm ? 0 : RUNNING_PER_ROUND)
@@ -192,7 +192,7 @@ final class ThreadTracker {
     // In fewer, larger calls: a call costs the target more than a thread does.
     notifiable.stream()
         .sorted(longestUnseen)
-        .limit(round % ROUNDS_PER_CALM_LOOK == 0 ? RECHECKED_PER_LOOK : 0)
+        .limit(fullLook ? RECHECKED_PER_LOOK : 0)
         .forEach(thread -> chosen.add(thread.id));
     // Those that have been still for longest are the likeliest to be stuck.
     still.sort(
@@ -205,7 +205,9 @@ final class ThreadTracker {
             MAX_SAVED_EXAMINATIONS,
             savedExaminations + STILL_PER_ROUND - (round == 1 ? 0 : examined));
     deferred = still.size() - examined;
-    if (deferred > 0 && round % ROUNDS_PER_DEADLOCK_SEARCH == 0) {
+    // A thread that is blocked on a monitor wakes once a second, so slow rounds never see it still.
+    boolean mayMissBlocked = roundsPerSecond == 1 && running.size() > RUNNING_PER_ROUND;
+    if (fullLook && (deferred > 0 || mayMissBlocked)) {
       LongStream.of(threads.deadlockedIds()).forEach(chosen::add);
     }
     return chosen;

@@ -15,14 +15,16 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Emits a sample of each thread that waits for a lock, with the owner and both stacks. It emits no
  * spans: the flight recorder reports the wait when it ends, and so it counts once.
  *
- * <p>Stacks need a safepoint. A wait that outlasts a round always gets them, once. Shorter waits,
- * and fresh stacks of a running owner, get them within a small share of the time.
+ * <p>Stacks need a safepoint. A wait that outlasts a round, or may be part of a deadlock, always
+ * gets them, once. Other waits, and fresh stacks of a running owner, get them within a small share
+ * of the time.
  */
 final class WaitSampler {
   private static final int MAX_STACKS_PER_ROUND = 32;
@@ -38,9 +40,9 @@ final class WaitSampler {
   private Map<Long, Stack> ownerStacks = Map.of();
   private long savedNanos = MAX_SAVED_NANOS;
 
-  WaitSampler(Target target, TraceSink sink) {
+  WaitSampler(Target target, TraceSink sink, int roundsPerSecond) {
     this.threads = new RemoteThreads(target);
-    this.tracker = new ThreadTracker(threads);
+    this.tracker = new ThreadTracker(threads, roundsPerSecond);
     this.clock = target.clock();
     this.sink = sink;
   }
@@ -66,6 +68,8 @@ final class WaitSampler {
   private Set<Long> wantingStacks(List<Waiter> waiters) {
     Set<Long> ids = new LinkedHashSet<>();
     Set<Long> owners = new HashSet<>();
+    Set<Long> waiting =
+        waiters.stream().map(waiter -> waiter.state().id()).collect(Collectors.toSet());
     for (Waiter waiter :
         waiters.stream().sorted(Comparator.comparing(waiter -> !waiter.lasting())).toList()) {
       long ownerId = waiter.owner().threadId();
@@ -76,7 +80,7 @@ final class WaitSampler {
               && (known == null || known.waitsForLock());
       boolean missing = known == null || (newOwner && !ownerStacks.containsKey(ownerId));
       boolean wanted =
-          (missing && waiter.lasting())
+          (missing && (waiter.lasting() || waiting.contains(ownerId)))
               ? ids.size() < MAX_STACKS_PER_ROUND
               : savedNanos > 0
                   && ids.size() < MAX_OPTIONAL_STACKS_PER_ROUND

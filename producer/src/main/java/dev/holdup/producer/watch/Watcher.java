@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
 public final class Watcher implements AutoCloseable {
   private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(84);
   private static final long LAST_FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(1200);
-  private static final int STEPS_PER_SAMPLE = 3;
+  private static final int STEPS_PER_SECOND = 12;
+
+  /** Below this, one round a second for each of the target's cores, to cost it the same share. */
+  private static final int MAX_ROUNDS_PER_SECOND = 4;
+
   private static final long OUTBOX_BYTES = 8 << 20;
   private static final Duration SILENCE_LIMIT = Duration.ofMinutes(5);
   private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(5);
@@ -36,6 +40,7 @@ public final class Watcher implements AutoCloseable {
   private final Outbox outbox;
   private final BatchingSink sink;
   private final WaitSampler sampler;
+  private final int stepsPerRound;
   private final @Nullable Streaming streaming;
   private final CountDownLatch stop = new CountDownLatch(1);
   private final CompletableFuture<Ending> ended = new CompletableFuture<>();
@@ -52,7 +57,9 @@ public final class Watcher implements AutoCloseable {
             outbox, SourceOptions.live(name, "jvm", options.labels()), Clock.systemUTC());
     Thresholds thresholds = new Thresholds(options.threshold(), System.nanoTime());
     WatchSink filtered = new WatchSink(sink, thresholds::observe);
-    sampler = new WaitSampler(target, filtered);
+    int roundsPerSecond = Math.min(MAX_ROUNDS_PER_SECOND, target.cores());
+    stepsPerRound = STEPS_PER_SECOND / roundsPerSecond;
+    sampler = new WaitSampler(target, filtered, roundsPerSecond);
     streaming =
         target.canStream() ? new Streaming(target, filtered, thresholds, options.warnings()) : null;
   }
@@ -133,7 +140,7 @@ public final class Watcher implements AutoCloseable {
         !stop.await(stepNanoTime + STEP_NANOS - System.nanoTime(), TimeUnit.NANOSECONDS);
         step++) {
       stepNanoTime = System.nanoTime();
-      if (step % STEPS_PER_SAMPLE == 0) {
+      if (step % stepsPerRound == 0) {
         try {
           sample();
           answering = true;

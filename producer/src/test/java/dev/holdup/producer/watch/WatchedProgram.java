@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -42,6 +43,13 @@ final class WatchedProgram {
                 }
               });
         }
+        case "deadlock" -> {
+          Object first = new Object();
+          Object second = new Object();
+          Phaser bothHeld = new Phaser(2);
+          start("left", () -> lockBoth(first, second, bothHeld));
+          start("right", () -> lockBoth(second, first, bothHeld));
+        }
         case "spin" ->
             start(
                 "spinner",
@@ -50,6 +58,15 @@ final class WatchedProgram {
                   parkForEver(1_000_000_000);
                 });
         default -> throw new IllegalArgumentException(line);
+      }
+    }
+  }
+
+  private static void lockBoth(Object outer, Object inner, Phaser bothHeld) {
+    synchronized (outer) {
+      bothHeld.arriveAndAwaitAdvance();
+      synchronized (inner) {
+        bothHeld.arrive();
       }
     }
   }

@@ -22,12 +22,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import jdk.management.jfr.FlightRecorderMXBean;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WatcherTest {
   private final DecodingTransport published = new DecodingTransport();
@@ -88,6 +91,29 @@ class WatcherTest {
       assertThat(published.heads.get(published.heads.size() - 1).mark()).isEqualTo(Mark.END);
       assertThat(published.heads.toString()).contains("WatchedProgram").doesNotContain("secret");
       assertThat(warnings).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void aDeadlockAmongMoreBusyThreadsThanARoundExaminesIsSampledAtEveryPace(int cores)
+      throws Exception {
+    try (RunningProgram program = RunningProgram.start("-XX:ActiveProcessorCount=" + cores);
+        Watcher unused = watch(Target.attach(program.process().pid()))) {
+      program.tell("crowd");
+      program.tell("crowd");
+      await(() -> !published.eventsOf(Wait.class, "timer-.*").isEmpty());
+      program.tell("deadlock");
+      await(
+          () ->
+              Stream.of("left", "right")
+                  .allMatch(name -> published.eventsOf(WaitSample.class, name).size() >= 2));
+
+      assertThat(published.eventsOf(WaitSample.class, "left"))
+          .allMatch(sample -> sample.owner().name().equals("right"));
+      assertThat(published.eventsOf(WaitSample.class, "right"))
+          .allMatch(sample -> sample.owner().name().equals("left"));
+      assertThat(published.eventsOf(WaitSample.class, "(JFR|RMI|JMX) .*")).isEmpty();
     }
   }
 

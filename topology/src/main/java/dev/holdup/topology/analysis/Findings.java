@@ -14,6 +14,8 @@ public interface Findings {
   /** Adds to LOST_TIME in each window that the interval covers. */
   void lostTime(LostTo cause, long startNanos, long endNanos);
 
+  boolean isLive();
+
   StackStore stacks();
 
   Thresholds thresholds();

@@ -259,6 +259,11 @@ final class Lane implements Findings, Incidents.Context {
   }
 
   @Override
+  public boolean isLive() {
+    return source.stored().getLive();
+  }
+
+  @Override
   public StackStore stacks() {
     return stacks;
   }

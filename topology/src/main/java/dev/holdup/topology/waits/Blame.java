@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,26 +22,27 @@ import org.jspecify.annotations.Nullable;
  *   <li>An acquisition's previous owner held the lock before it, if that thread is also the one
  *       that acquired it last, or if nobody was seen to acquire it during the wait. Otherwise an
  *       unrecorded hand-off came between.
- *   <li>A sample stands for the time next to it, up to the neighbouring entry or {@link
- *       #SAMPLE_REACH_NANOS}.
+ *   <li>A sample stands for the time next to it, up to the neighbouring entry or its reach.
  * </ul>
  *
  * What none of these supports goes to {@link Holder#UNKNOWN}. Not thread-safe.
  */
 final class Blame {
-  /**
-   * A watched JVM is sampled several times as often; thread dumps are far apart, and say little of
-   * the time between.
-   */
-  private static final long SAMPLE_REACH_NANOS = 500_000_000;
+  /** A watched JVM is polled at least once a second, and a poll stands for the time to the next. */
+  private static final long POLL_REACH_NANOS = 1_250_000_000;
 
+  /** Thread dumps are far apart, and say little of the time between. */
+  private static final long DUMP_REACH_NANOS = 500_000_000;
+
+  private final BooleanSupplier isPolled;
   private final HandoffLog log;
   private final Map<Holder, long[]> shares = new LinkedHashMap<>();
   private ThreadRef waiter = ThreadRef.NONE;
   private boolean truncated;
 
-  Blame(HandoffLog log) {
+  Blame(HandoffLog log, BooleanSupplier isPolled) {
     this.log = log;
+    this.isPolled = isPolled;
   }
 
   /**
@@ -150,7 +152,8 @@ final class Blame {
   }
 
   private void chargeSample(Holder holder, long nanos, boolean confirmed) {
-    long reachedNanos = confirmed ? nanos : Math.min(nanos, SAMPLE_REACH_NANOS);
+    long reachNanos = isPolled.getAsBoolean() ? POLL_REACH_NANOS : DUMP_REACH_NANOS;
+    long reachedNanos = confirmed ? nanos : Math.min(nanos, reachNanos);
     charge(holder, reachedNanos);
     charge(Holder.UNKNOWN, nanos - reachedNanos);
   }

@@ -45,7 +45,7 @@ public final class WaitAnalysis {
     this.findings = findings;
     this.sites = sites;
     this.log = new HandoffLog(values, keys, stored);
-    this.blame = new Blame(log);
+    this.blame = new Blame(log, findings::isLive);
     this.blocked = new BlockedThreads(findings, sites, stored);
     this.loads = new LockLoads(findings, stored);
     this.parks = new ParkRules(findings, stored);
