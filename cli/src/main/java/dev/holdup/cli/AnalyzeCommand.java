@@ -67,7 +67,7 @@ final class AnalyzeCommand implements Callable<Integer> {
           cluster.thenApply(started -> Instance.startJob(started, settings, lifetime));
       lifetime.own(() -> job.exceptionally(failure -> null).join());
       CompletableFuture<Publisher> publisher =
-          job.thenCombine(cluster, (unused, started) -> new Publisher(started));
+          job.thenCombine(cluster, (unused, started) -> Publisher.inBulk(started));
       DeferredTransport transport =
           new DeferredTransport(
               publisher.thenApply(ready -> new CheckedTransport(ready, id -> {})));

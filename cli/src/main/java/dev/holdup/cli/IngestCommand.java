@@ -85,8 +85,7 @@ final class IngestCommand implements Callable<Integer> {
 
   private void publish(Inputs inputs, IngestOptions options, Cluster cluster, Lifetime lifetime) {
     CompletableFuture<KnownSources> before =
-        CompletableFuture.supplyAsync(() -> new KnownSources(cluster));
-    Publisher publisher = lifetime.own(new Publisher(cluster));
+        CompletableFuture.supplyAsync(() -> new KnownSources(cluster)); Publisher publisher = lifetime.own(Publisher.inBulk(cluster));
     List<IngestResult.Source> sources =
         inputs.publish(new CheckedTransport(publisher, id -> before.join()), options);
     Set<String> known;

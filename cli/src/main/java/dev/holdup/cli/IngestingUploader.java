@@ -19,7 +19,7 @@ record IngestingUploader(Cluster cluster, ReadOptions read) implements Uploader 
   public Uploaded upload(String name, Map<String, String> labels, InputStream content) {
     // A publisher of its own, so that one upload neither waits for another nor inherits its
     // failure.
-    try (Publisher publisher = new Publisher(cluster)) {
+    try (Publisher publisher = Publisher.inBulk(cluster)) {
       IngestResult result =
           new Ingest(
                   new CheckedTransport(publisher, id -> {}),
