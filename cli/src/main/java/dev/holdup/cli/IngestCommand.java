@@ -85,7 +85,8 @@ final class IngestCommand implements Callable<Integer> {
 
   private void publish(Inputs inputs, IngestOptions options, Cluster cluster, Lifetime lifetime) {
     CompletableFuture<KnownSources> before =
-        CompletableFuture.supplyAsync(() -> new KnownSources(cluster)); Publisher publisher = lifetime.own(Publisher.inBulk(cluster));
+        CompletableFuture.supplyAsync(() -> new KnownSources(cluster));
+    Publisher publisher = lifetime.own(Publisher.inBulk(cluster));
     List<IngestResult.Source> sources =
         inputs.publish(new CheckedTransport(publisher, id -> before.join()), options);
     Set<String> known;

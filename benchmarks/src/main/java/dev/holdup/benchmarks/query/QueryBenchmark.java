@@ -33,13 +33,16 @@ import java.util.stream.IntStream;
 /**
  * Times queries over HTTP against a whole pipeline with its stores on disk, while all sources keep
  * sending. One source has a day of data, and 1,000 have an hour. The optional argument is the
- * number of span names of each of those.
+ * number of span names of each of those. The property {@code scale} (1) makes both histories that
+ * many times as long.
  */
 public final class QueryBenchmark {
-  /** The parameters that select each of the two. */
-  public static final String ONE_DAY = "source=day&from=-24h";
+  private static final int SCALE = Integer.getInteger("scale", 1);
 
-  public static final String WHOLE_FLEET = "label=service=shop&from=-1h";
+  /** The parameters that select each of the two. */
+  public static final String ONE_DAY = "source=day&from=-" + 24 * SCALE + "h";
+
+  public static final String WHOLE_FLEET = "label=service=shop&from=-" + SCALE + "h";
 
   private static final int FLEET = 1_000;
   private static final int DAY_NAMES = 100;
@@ -155,7 +158,7 @@ public final class QueryBenchmark {
 
   private static void history(
       Service service, long untilNanos, Level length, Level every, int callsPerName) {
-    for (long timeNanos = untilNanos - length.nanos();
+    for (long timeNanos = untilNanos - SCALE * length.nanos();
         timeNanos < untilNanos;
         timeNanos += every.nanos()) {
       service.work(timeNanos, callsPerName);

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs {@code holdup up}, {@code watch} and {@code alerts} as a user would, beside a {@link
  * Workload}. The arguments choose among {@code delays}, {@code locks}, {@code cpu}, {@code
- * locks+2000} and {@code cpu+2000}; none means all. The property {@code runs} sets the number of watched turns, {@code seconds} how long each
- * is measured, {@code warmup} how long the workload is watched before the first, and {@code launcher} where Holdup
- * is.
+ * locks+2000} and {@code cpu+2000}; none means all. The property {@code runs} sets the number of
+ * watched turns, {@code seconds} how long each is measured, {@code warmup} how long the workload is
+ * watched before the first, and {@code launcher} where Holdup is.
  *
  * <p>The workload fills the first core, and the watcher and the pipeline have the others, as where
  * a machine has CPU to spare. The shares of CPU are in percent of one core. Linux only.
@@ -26,8 +26,8 @@ public final class WatchBenchmark {
   private static final List<String> ALL =
       List.of("delays", "locks", "cpu", "locks+2000", "cpu+2000");
   private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 8));
-private static final int TURNS = Integer.getInteger("runs", 5);
-private static final long SETTLING_MILLIS = 5000;
+  private static final int TURNS = Integer.getInteger("runs", 5);
+  private static final long SETTLING_MILLIS = 5000;
   private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 20));
   private static final List<String> LOCK_CLASSES =
       List.of(
@@ -48,11 +48,15 @@ private static final long SETTLING_MILLIS = 5000;
   /** CPU times are in percent of one core. */
   private record Rates(
       double operations, double targetOtherCpu, double watcherCpu, double pipelineCpu) {
-/** The operations become a change in percent. */
-Rates relativeTo(Rates before, Rates after) {
-return new Rates(100 * (2 * operations / (before.operations + after.operations) - 1),
-targetOtherCpu - (before.targetOtherCpu + after.targetOtherCpu) / 2, watcherCpu, pipelineCpu - (before.pipelineCpu + after.pipelineCpu) / 2);
-}}
+    /** The operations become a change in percent. */
+    Rates relativeTo(Rates before, Rates after) {
+      return new Rates(
+          100 * (2 * operations / (before.operations + after.operations) - 1),
+          targetOtherCpu - (before.targetOtherCpu + after.targetOtherCpu) / 2,
+          watcherCpu,
+          pipelineCpu - (before.pipelineCpu + after.pipelineCpu) / 2);
+    }
+  }
 
   private final Pipeline up;
 
@@ -87,7 +91,13 @@ targetOtherCpu - (before.targetOtherCpu + after.targetOtherCpu) / 2, watcherCpu,
     }
     System.out.printf(
         "%-12s %11s %12s %12s %13s %12s   %s%n",
-        "workload", "throughput", "CPU: target", "watcher", "pipeline", "watcher RSS", "throughput in each turn");
+        "workload",
+        "throughput",
+        "CPU: target",
+        "watcher",
+        "pipeline",
+        "watcher RSS",
+        "throughput in each turn");
     for (String name : names) {
       if (!name.equals("delays")) {
         measureOverhead(name, up.child());
@@ -121,38 +131,47 @@ targetOtherCpu - (before.targetOtherCpu + after.targetOtherCpu) / 2, watcherCpu,
   }
 
   /**
- * The machine's speed drifts by more than watching costs. So watched and unwatched turns alternate, and each watched one is compared with its two neighbours.
- */
-private void measureOverhead(String name, Child pipeline) throws IOException, InterruptedException {
-List<Rates> costs = new ArrayList<>();
-long residentMebibytes = 0;
-try (Child target = startWorkload(name)) {
-Thread.sleep(10_000);
-Rates before = measure(target, null, pipeline, MILLIS / 2);
-for (int turn = 0; turn < TURNS; turn++) {
-Rates watched;
-try (Child watcher = Child.start(up.client("watch", String.valueOf(target.process().pid())))) {
-watcher.awaitLine("Watching");
-Thread.sleep(turn == 0 ? WARM_UP_MILLIS : SETTLING_MILLIS);
-watched = measure(target, watcher, pipeline, MILLIS);
-residentMebibytes = Math.max(residentMebibytes, watcher.peakResidentMebibytes());
-}
-Thread.sleep(500);
-Rates after = measure(target, null, pipeline, MILLIS / 2);
-costs.add(watched.relativeTo(before, after));
-before = after;
-}
-}
-System.out.printf("%-12s %+10.1f%% %+11.1f%% %11.1f%% %+12.1f%% %8d MiB   %s%n", name,
-median(costs, Rates::operations), median(costs, Rates::targetOtherCpu), median(costs, Rates::watcherCpu), median(costs, Rates::pipelineCpu), residentMebibytes,
-costs.stream().map(cost -> "%+.1f%%".formatted(cost.operations())).toList());
-}
+   * The machine's speed drifts by more than watching costs. So watched and unwatched turns
+   * alternate, and each watched one is compared with its two neighbours.
+   */
+  private void measureOverhead(String name, Child pipeline)
+      throws IOException, InterruptedException {
+    List<Rates> costs = new ArrayList<>();
+    long residentMebibytes = 0;
+    try (Child target = startWorkload(name)) {
+      Thread.sleep(10_000);
+      Rates before = measure(target, null, pipeline, MILLIS / 2);
+      for (int turn = 0; turn < TURNS; turn++) {
+        Rates watched;
+        try (Child watcher =
+            Child.start(up.client("watch", String.valueOf(target.process().pid())))) {
+          watcher.awaitLine("Watching");
+          Thread.sleep(turn == 0 ? WARM_UP_MILLIS : SETTLING_MILLIS);
+          watched = measure(target, watcher, pipeline, MILLIS);
+          residentMebibytes = Math.max(residentMebibytes, watcher.peakResidentMebibytes());
+        }
+        Thread.sleep(500);
+        Rates after = measure(target, null, pipeline, MILLIS / 2);
+        costs.add(watched.relativeTo(before, after));
+        before = after;
+      }
+    }
+    System.out.printf(
+        "%-12s %+10.1f%% %+11.1f%% %11.1f%% %+12.1f%% %8d MiB   %s%n",
+        name,
+        median(costs, Rates::operations),
+        median(costs, Rates::targetOtherCpu),
+        median(costs, Rates::watcherCpu),
+        median(costs, Rates::pipelineCpu),
+        residentMebibytes,
+        costs.stream().map(cost -> "%+.1f%%".formatted(cost.operations())).toList());
+  }
 
-private static double median(List<Rates> turns, ToDoubleFunction<Rates> figure) {
-return turns.stream().mapToDouble(figure).sorted().toArray()[turns.size() / 2];
-}
+  private static double median(List<Rates> turns, ToDoubleFunction<Rates> figure) {
+    return turns.stream().mapToDouble(figure).sorted().toArray()[turns.size() / 2];
+  }
 
-private static Rates measure(Child target, @Nullable Child watcher, Child pipeline, long millis)
+  private static Rates measure(Child target, @Nullable Child watcher, Child pipeline, long millis)
       throws IOException, InterruptedException {
     Reading from = read(target, watcher, pipeline);
     Thread.sleep(millis);

@@ -114,10 +114,6 @@ final class Setting {
     return node != null || variables.get(variable).isPresent();
   }
 
-  boolean isMapping() {
-    return node instanceof MappingNode;
-  }
-
   Optional<String> text() {
     Optional<String> overriding = variables.get(variable);
     if (overriding.isPresent() || node == null) {

@@ -46,15 +46,15 @@ public final class Publisher implements BatchTransport, Closeable {
    * @throws PublishException if the broker does not answer, or has no Holdup topics
    */
   public Publisher(Cluster cluster) {
-this(cluster, 128 * 1024, Duration.ofMillis(5));
-}
+    this(cluster, 128 * 1024, Duration.ofMillis(5));
+  }
 
-/** For whole files, where fewer and larger requests count for more than the delay of a batch. */
-public static Publisher inBulk(Cluster cluster) {
-return new Publisher(cluster, 512 * 1024, Duration.ofMillis(100));
-}
+  /** For whole files, where fewer and larger requests count for more than the delay of a batch. */
+  public static Publisher inBulk(Cluster cluster) {
+    return new Publisher(cluster, 512 * 1024, Duration.ofMillis(100));
+  }
 
-private Publisher(Cluster cluster, int requestBytes, Duration linger) {
+  private Publisher(Cluster cluster, int requestBytes, Duration linger) {
     this.cluster = cluster;
     this.job = new JobProgress(cluster);
     Stream.of(Task.values()).forEach(task -> topics.put(task, cluster.topics().input(task)));
@@ -64,7 +64,12 @@ private Publisher(Cluster cluster, int requestBytes, Duration linger) {
                 Map.of(
                     ProducerConfig.COMPRESSION_TYPE_CONFIG,
                     "lz4",
-                    ProducerConfig.BATCH_SIZE_CONFIG, requestBytes, ProducerConfig.LINGER_MS_CONFIG, (int) linger.toMillis(), ProducerConfig.SEND_BUFFER_CONFIG, -1,
+                    ProducerConfig.BATCH_SIZE_CONFIG,
+                    requestBytes,
+                    ProducerConfig.LINGER_MS_CONFIG,
+                    (int) linger.toMillis(),
+                    ProducerConfig.SEND_BUFFER_CONFIG,
+                    -1,
                     ProducerConfig.BUFFER_MEMORY_CONFIG,
                     16L << 20,
                     ProducerConfig.RETRY_BACKOFF_MS_CONFIG,
