@@ -23,6 +23,7 @@ public record Instance(Cluster cluster, HoldupJob job, QueryServer server) {
     HoldupJob job = lifetime.own(startJob(cluster, settings, lifetime));
     QueryServer server = lifetime.own(QueryServer.start(job, http));
     server.acceptUploads(new IngestingUploader(cluster, ReadOptions.NONE));
+    NativeHeap.keepTrimmed(lifetime);
     lifetime.await(job.running());
     return new Instance(cluster, job, server);
   }
