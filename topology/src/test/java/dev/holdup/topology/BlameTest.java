@@ -27,6 +27,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BlameTest {
   @Test
@@ -104,6 +106,22 @@ class BlameTest {
         .end(at(9000));
     assertThat(rig.owners())
         .isEqualTo(Map.of("culprit", 2980 * MS, "other", 1350 * MS, "", 2750 * MS));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"culprit, 5000, 0", "other, 1250, 1750"})
+  void theFirstPollReachesFurtherBackOnlyIfTheNextAgree(
+      String laterOwner, long culpritMillis, long unattributedMillis) {
+    Rig rig = new Rig();
+    rig.header.setLive(true);
+    rig.send(sample(3000, "parker", REENTRANT, "culprit", 1), round(3000))
+        .send(sample(4000, "parker", REENTRANT, laterOwner, 1), round(4000))
+        .send(sample(4900, "parker", REENTRANT, laterOwner, 1), round(4900))
+        .send(park(0, 5000, REENTRANT))
+        .end(at(6000));
+    assertThat(rig.owners())
+        .containsEntry("culprit", culpritMillis * MS)
+        .containsEntry("", unattributedMillis * MS);
   }
 
   @Test

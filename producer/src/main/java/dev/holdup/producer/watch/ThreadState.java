@@ -53,6 +53,10 @@ record ThreadState(
         || thread.name().startsWith("JMX server connection timeout ");
   }
 
+  boolean isInSameWait(ThreadState other) {
+    return progress == other.progress && lock.equals(other.lock);
+  }
+
   long id() {
     return thread.threadId();
   }

@@ -8,6 +8,7 @@ import dev.holdup.event.TraceEvent.WaitSample;
 import dev.holdup.producer.read.TraceSink;
 import dev.holdup.producer.watch.ThreadTracker.Waiter;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,6 +39,11 @@ final class WaitSampler {
   private final TraceSink sink;
   private Map<Long, ThreadState> waitersWithStacks = Map.of();
   private Map<Long, Stack> ownerStacks = Map.of();
+
+  /** Waiters of the last round that had to go without a stack, and so without a sample. */
+  private Map<Long, Waiter> unsampled = Map.of();
+
+  private long lastRoundNanos;
   private long savedNanos = MAX_SAVED_NANOS;
 
   WaitSampler(Target target, TraceSink sink, int roundsPerSecond) {
@@ -107,10 +113,13 @@ final class WaitSampler {
     }
     Map<Long, ThreadState> stillWaiting = new HashMap<>();
     Map<Long, Stack> stillOwning = new HashMap<>();
+    Map<Long, Waiter> withoutStack = new HashMap<>();
+    List<WaitSample> samples = new ArrayList<>();
     for (Waiter waiter : waiters) {
       ThreadState latest = fresh.get(waiter.state().id());
       ThreadState state = latest != null ? latest : withStack(waiter);
       if (state == null) {
+        withoutStack.put(waiter.state().id(), waiter);
         continue;
       }
       stillWaiting.put(state.id(), state);
@@ -123,30 +132,39 @@ final class WaitSampler {
         if (!ownerStack.isEmpty()) {
           stillOwning.put(owner.threadId(), ownerStack);
         }
-        sink.event(
-            new WaitSample(
-                timeNanos,
-                state.thread(),
-                state.blocked() ? SpanKind.MONITOR_ENTER : SpanKind.PARK,
-                state.lockClass(),
-                state.stack(),
-                owner,
-                ownerStack,
-                state.progress()));
+        Waiter earlier = unsampled.get(state.id());
+        if (earlier != null && earlier.state().isInSameWait(state)) {
+          // The waiter's stack cannot have changed, so the last round's look can be told now.
+          Stack earlierStack = earlier.owner().isSameThread(owner) ? ownerStack : Stack.EMPTY;
+          sink.event(sample(lastRoundNanos, state, earlier.owner(), earlierStack));
+        }
+        samples.add(sample(timeNanos, state, owner, ownerStack));
       }
     }
+    samples.forEach(sink::event);
     sink.event(new SampleEnd(timeNanos, ThreadRef.NONE));
     waitersWithStacks = stillWaiting;
     ownerStacks = stillOwning;
+    unsampled = withoutStack;
+    lastRoundNanos = timeNanos;
+  }
+
+  private static WaitSample sample(
+      long timeNanos, ThreadState waiter, ThreadRef owner, Stack ownerStack) {
+    return new WaitSample(
+        timeNanos,
+        waiter.thread(),
+        waiter.blocked() ? SpanKind.MONITOR_ENTER : SpanKind.PARK,
+        waiter.lockClass(),
+        waiter.stack(),
+        owner,
+        ownerStack,
+        waiter.progress());
   }
 
   /** An earlier look at this very wait. */
   private @Nullable ThreadState withStack(Waiter waiter) {
     ThreadState known = waitersWithStacks.get(waiter.state().id());
-    return known != null
-            && known.progress() == waiter.state().progress()
-            && known.lock().equals(waiter.state().lock())
-        ? known
-        : null;
+    return known != null && known.isInSameWait(waiter.state()) ? known : null;
   }
 }

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>An acquisition's previous owner held the lock before it, if that thread is also the one
  *       that acquired it last, or if nobody was seen to acquire it during the wait. Otherwise an
  *       unrecorded hand-off came between.
- *   <li>A sample stands for the time next to it, up to the neighbouring entry or its reach.
+ *   <li>A sample stands for the time next to it, up to the neighbouring entry or its reach. The
+ *       first poll of a wait reaches back further by as long as the next polls agree with it.
  * </ul>
  *
  * What none of these supports goes to {@link Holder#UNKNOWN}. Not thread-safe.
@@ -39,6 +40,9 @@ final class Blame {
   private final Map<Holder, long[]> shares = new LinkedHashMap<>();
   private ThreadRef waiter = ThreadRef.NONE;
   private boolean truncated;
+
+  /** For how long after the sample at hand the later ones show the same owner. */
+  private long agreedNanos;
 
   Blame(HandoffLog log, BooleanSupplier isPolled) {
     this.log = log;
@@ -60,6 +64,7 @@ final class Blame {
   void split(Handoff acquired, long durationNanos, Holder heldAtStart) {
     shares.clear();
     truncated = false;
+    agreedNanos = 0;
     waiter = acquired.holder.thread();
     long startNanos = acquired.timeNanos - durationNanos;
     Handoff ofLock = log.latest(acquired.lock, acquired.timeNanos);
@@ -92,6 +97,11 @@ final class Blame {
         return;
       }
       innerStretch(before, after, chainOwner);
+      boolean agrees =
+          before.type == HandoffType.SAMPLED
+              && after.type == HandoffType.SAMPLED
+              && holds(before, after.holder.thread());
+      agreedNanos = agrees ? agreedNanos + after.timeNanos - before.timeNanos : 0;
       after = before;
     }
   }
@@ -108,7 +118,11 @@ final class Blame {
     nanos -= forgottenNanos;
     switch (after.type) {
       case RELEASED -> charge(after.holder, nanos);
-      case SAMPLED -> chargeSample(after.holder, nanos, holds(after, chainOwner));
+      case SAMPLED -> {
+        long furtherNanos = isPolled.getAsBoolean() ? Math.min(nanos, agreedNanos) : 0;
+        charge(after.holder, furtherNanos);
+        chargeSample(after.holder, nanos - furtherNanos, holds(after, chainOwner));
+      }
       case ACQUIRED -> {
         // The previous owner's own wait, if it had one, shows where it took the lock.
         boolean sawIt =
