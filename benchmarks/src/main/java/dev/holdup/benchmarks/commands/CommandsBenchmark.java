@@ -22,6 +22,8 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
 
 /**
  * Times whole commands, from the start of the process to its end, and checks that they count the
@@ -33,7 +35,7 @@ import java.util.regex.Pattern;
  */
 public final class CommandsBenchmark {
   private static final int RUNS = Integer.getInteger("runs", 3);
-  private static final String SMALL_FILE = "cli/src/main/dist/share/sample.jsonl";
+
   private static final String ANALYZE = "analyze, recording, 1 GiB heap";
   private static final String INGEST = "ingest --wait, later ones";
   private static final String JFR_VIEW = "jfr view, both views";
@@ -64,8 +66,15 @@ public final class CommandsBenchmark {
   }
 
   private void measureStarts() throws Exception {
+    Path small = folder.resolve("small.jfr");
+    try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
+      recording.start();
+      System.gc();
+      Thread.sleep(2000);
+      recording.dump(small);
+    }
     for (int run = 0; run < RUNS; run++) {
-      timed("analyze, small file", () -> output(Child.holdup("", "analyze", SMALL_FILE)));
+      timed("analyze, small file", () -> output(Child.holdup("", "analyze", small.toString())));
       Path data = folder.resolve("start-" + run);
       timed("up until ready, fresh", () -> new Pipeline(data, "")).close();
       timed("up until ready, restart", () -> new Pipeline(data, "")).close();
