@@ -36,14 +36,14 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
  * Times how long {@code holdup up} takes from the publishing of a long wait until a consumer reads
- * its committed alert, while other sources keep the job busy. Properties: {@code rate} (2,500,000
- * events/s), {@code warmUpSeconds} (45) and {@code seconds} (30, with 20 alerts in each).
+ * its committed alert, while other sources keep the job busy. Properties: {@code rate} (2,700,000
+ * events/s), {@code alerts} (2 a second), {@code warmUpSeconds} (45) and {@code seconds} (100).
  */
 public final class LatencyBenchmark {
-  private static final int RATE = Integer.getInteger("rate", 2_500_000);
+  private static final int RATE = Integer.getInteger("rate", 2_700_000);
   private static final int WARM_UP_SECONDS = Integer.getInteger("warmUpSeconds", 45);
-  private static final int SECONDS = Integer.getInteger("seconds", 30);
-  private static final int PROBES_PER_SECOND = 20;
+  private static final int SECONDS = Integer.getInteger("seconds", 100);
+  private static final int PROBES_PER_SECOND = Integer.getInteger("alerts", 2);
   private static final int PROBES = (WARM_UP_SECONDS + SECONDS) * PROBES_PER_SECOND;
   private static final int PROBE_SOURCES = 20;
   private static final long WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
