@@ -22,12 +22,15 @@ final class RemoteThreads {
   /** From here on, listing the threads costs more than asking whether any has started. */
   private static final int MANY_THREADS = 400;
 
+  private static final long UNCOUNTED = -1;
+
   private final Bean bean;
   private final long processId;
   private boolean cpuTimesUsable = true;
   private long[] ids = {};
-  private long startedThreads;
-  private boolean sawExit;
+
+  /** How many threads had started when they were listed, unless the list must be read again. */
+  private long startedThreads = UNCOUNTED;
 
   RemoteThreads(Target target) {
     bean = new Bean(target.beans(), ManagementFactory.THREAD_MXBEAN_NAME);
@@ -36,11 +39,11 @@ final class RemoteThreads {
 
   /** A thread that has exited may be listed until it is looked at. */
   long[] ids() throws IOException {
-    long started = ids.length < MANY_THREADS ? -1 : (Long) bean.get("TotalStartedThreadCount");
-    if (started < 0 || started != startedThreads || sawExit) {
+    long started =
+        ids.length < MANY_THREADS ? UNCOUNTED : (Long) bean.get("TotalStartedThreadCount");
+    if (started == UNCOUNTED || started != startedThreads) {
       ids = (long[]) bean.get("AllThreadIds");
       startedThreads = started;
-      sawExit = false;
     }
     return ids;
   }
@@ -84,7 +87,7 @@ final class RemoteThreads {
       long[] array = ids.stream().mapToLong(Long::longValue).toArray();
       for (CompositeData info : (CompositeData[]) bean.call("getThreadInfo", array, frames)) {
         if (info == null) {
-          sawExit = true;
+          startedThreads = UNCOUNTED;
         } else {
           ThreadState state = ThreadState.of(info, processId);
           states.put(state.id(), state);

@@ -205,8 +205,7 @@ final class ThreadTracker {
             MAX_SAVED_EXAMINATIONS,
             savedExaminations + STILL_PER_ROUND - (round == 1 ? 0 : examined));
     deferred = still.size() - examined;
-    // A thread that is blocked on a monitor wakes once a second, so slow rounds seldom see it
-    // still.
+    // A thread blocked on a monitor wakes once a second, so slow rounds seldom see it still.
     boolean mayMissBlocked = roundsPerSecond <= 2 && running.size() > RUNNING_PER_ROUND;
     if (fullLook && (deferred > 0 || mayMissBlocked)) {
       LongStream.of(threads.deadlockedIds()).forEach(chosen::add);

@@ -238,8 +238,8 @@ public final class WindowWriter {
       Level below = level.below();
       if (firstOpen == ENDED
           && below.nodeOf(state.getFirstWindow()) == below.nodeOf(state.getLastWindow())) {
-        return; // A short recording: all that lies above would be copies, and may as well stay
-        // stale.
+        // A short recording: all that lies above would be copies, and may as well stay stale.
+        return;
       }
       TreeSet<Long> nodes = stale.get(index - 1);
       while (!nodes.isEmpty() && level.lastWindow(nodes.first()) < firstOpen) {

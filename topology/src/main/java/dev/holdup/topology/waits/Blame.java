@@ -41,9 +41,6 @@ final class Blame {
   private ThreadRef waiter = ThreadRef.NONE;
   private boolean truncated;
 
-  /** For how long after the sample at hand the later ones show the same owner. */
-  private long agreedNanos;
-
   Blame(HandoffLog log, BooleanSupplier isPolled) {
     this.log = log;
     this.isPolled = isPolled;
@@ -64,7 +61,6 @@ final class Blame {
   void split(Handoff acquired, long durationNanos, Holder heldAtStart) {
     shares.clear();
     truncated = false;
-    agreedNanos = 0;
     waiter = acquired.holder.thread();
     long startNanos = acquired.timeNanos - durationNanos;
     Handoff ofLock = log.latest(acquired.lock, acquired.timeNanos);
@@ -78,6 +74,7 @@ final class Blame {
     Handoff sample = log.latest(samplesOf(waiter), acquired.timeNanos);
     ThreadRef chainOwner = ThreadRef.NONE;
     Handoff after = acquired;
+    long agreedNanos = 0;
     while (after.timeNanos > startNanos) {
       chainOwner = after.type == HandoffType.ACQUIRED ? after.previousOwner : chainOwner;
       Handoff before;
@@ -93,7 +90,7 @@ final class Blame {
         ofLock = before == null ? null : before.earlier;
       }
       if (before == null || before.timeNanos <= startNanos) {
-        firstStretch(before, after, startNanos, chainOwner);
+        firstStretch(before, after, startNanos, chainOwner, agreedNanos);
         return;
       }
       innerStretch(before, after, chainOwner);
@@ -106,8 +103,13 @@ final class Blame {
     }
   }
 
+  /** {@code agreedNanos} is for how long the samples that follow {@code after} show its owner. */
   private void firstStretch(
-      @Nullable Handoff before, Handoff after, long startNanos, ThreadRef chainOwner) {
+      @Nullable Handoff before,
+      Handoff after,
+      long startNanos,
+      ThreadRef chainOwner,
+      long agreedNanos) {
     long nanos = after.timeNanos - startNanos;
     long forgottenNanos =
         before == null && log.forgottenUntilNanos() <= after.timeNanos
