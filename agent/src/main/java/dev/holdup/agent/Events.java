@@ -17,6 +17,7 @@ final class Events {
   static final List<Class<? extends Event>> ALL =
       List.of(
           Unpark.class,
+          ThreadPark.class,
           VirtualThreadPark.class,
           VirtualThreadMonitorEnter.class,
           VirtualThreadSample.class,
@@ -30,7 +31,7 @@ final class Events {
 
   private Events() {}
 
-  /** The waiter begins it and the waker commits it, so its threshold applies to the wait. */
+  /** The waker commits it with the length of the wait, so that its threshold applies to that. */
   @Name("holdup.Unpark")
   @Label("Unpark")
   @Description(
@@ -55,11 +56,9 @@ final class Events {
     long sinceBriefWake;
   }
 
-  @Name("holdup.VirtualThreadPark")
-  @Label("Virtual Thread Park")
   @Category("Holdup")
   @Threshold(THRESHOLD)
-  static final class VirtualThreadPark extends Event {
+  abstract static class Parked extends Event {
     @Label("Class Parked On")
     @Nullable Class<?> parkedClass;
 
@@ -70,6 +69,15 @@ final class Events {
     @Timespan
     long timeout;
   }
+
+  @Name("holdup.ThreadPark")
+  @Label("Short Thread Park")
+  @Description("A park below the threshold of jdk.ThreadPark, unless it is an idle worker's")
+  static final class ThreadPark extends Parked {}
+
+  @Name("holdup.VirtualThreadPark")
+  @Label("Virtual Thread Park")
+  static final class VirtualThreadPark extends Parked {}
 
   /** See {@link StackTexts}. */
   @Category("Holdup")

@@ -31,18 +31,18 @@ final class ExecutorSampler {
   }
 
   private final Hook hook;
-  private final LockOwners owners;
+  private final PoolWorkers workers;
 
   /** By identity hash, so that no pool is kept alive. */
   private Map<Integer, History> histories = Map.of();
 
-  ExecutorSampler(Hook hook, LockOwners owners) {
+  ExecutorSampler(Hook hook, PoolWorkers workers) {
     this.hook = hook;
-    this.owners = owners;
+    this.workers = workers;
   }
 
   void round() throws ReflectiveOperationException {
-    PoolFinder finder = new PoolFinder();
+    PoolFinder finder = new PoolFinder(workers);
     Map<Integer, History> next = new HashMap<>();
     for (Map.Entry<Object, PoolFinder.Members> pool : finder.find().entrySet()) {
       if (next.size() == MAX_POOLS) {
@@ -98,8 +98,7 @@ final class ExecutorSampler {
     long finished = finder.field(type, "completedTaskCount").getLong(pool);
     for (Object worker : members.workers()) {
       finished += completed.getLong(worker);
-      // A worker is a lock, which its thread holds while it runs a task.
-      event.busyWorkers += owners.of(worker) == null ? 0 : 1;
+      event.busyWorkers += workers.isBusy(worker) ? 1 : 0;
     }
     event.workers = members.workers().size();
 

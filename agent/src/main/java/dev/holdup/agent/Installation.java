@@ -37,12 +37,16 @@ public final class Installation {
       new ArrayList<>(List.of(sumsHook, executorsHook, blockedTimesHook));
   private final List<Hook> virtualThreadHooks = new ArrayList<>();
 
+  /** Those that time waits. */
+  private final List<Hook> waitHooks = new ArrayList<>();
+
   /** What the recorder's periodic thread runs for each type of event. */
   private final Map<Class<? extends Event>, Runnable> rounds = new LinkedHashMap<>();
 
   private final WaitSums sums = new WaitSums(sumsHook);
   private final BlockedTimes blockedTimes = new BlockedTimes();
-  private final ParkThreshold parkThreshold;
+  private final RecorderInternals recorder;
+  private final PoolWorkers workers;
   private final Parks parks;
 
   private Installation(Instrumentation instrumentation)
@@ -50,12 +54,16 @@ public final class Installation {
     this.instrumentation = instrumentation;
     listeners = JdkAccess.bridge(instrumentation).getField("listeners");
     LockOwners owners = LockOwners.ofThisJvm(instrumentation);
-    parkThreshold = new ParkThreshold(sumsHook, instrumentation);
-    parks = new Parks(owners, sums, parkThreshold::isAbove);
+    workers = new PoolWorkers(owners);
+    recorder =
+        new RecorderInternals(
+            instrumentation, error -> waitHooks.forEach(hook -> hook.turnOff(error)));
+    parks = new Parks(owners, workers, sums, recorder::isBelowParkThreshold, recorder::ticks);
+    waitHooks.addAll(List.of(sumsHook, parks.wakers, parks.virtualParks));
     hooks.add(parks.wakers);
     JdkAccess.open(Thread.class, instrumentation);
     JdkAccess.open(ThreadPoolExecutor.class, instrumentation);
-    ExecutorSampler executors = new ExecutorSampler(executorsHook, owners);
+    ExecutorSampler executors = new ExecutorSampler(executorsHook, workers);
     rounds.put(Events.Executor.class, () -> executorsHook.run(executors::round));
     rounds.put(Events.BlockedTime.class, () -> blockedTimesHook.run(blockedTimes::round));
     if (HAS_VIRTUAL_THREADS) {
@@ -72,6 +80,7 @@ public final class Installation {
   private void prepareVirtualThreads(LockOwners owners) {
     Hook samples = new Hook("virtual thread samples");
     Hook monitors = new Hook("virtual monitor waits");
+    waitHooks.add(monitors);
     virtualThreadHooks.add(parks.virtualParks);
     if (Patcher.UNMOUNTS_IN_MONITORS) {
       virtualThreadHooks.add(monitors);
@@ -84,7 +93,8 @@ public final class Installation {
       VirtualThreadSampler sampler =
           new VirtualThreadSampler(samples, threads, parks.table, owners, monitorOwners);
       rounds.put(Events.VirtualThreadSample.class, () -> samples.run(sampler::round));
-      new MonitorWaits(monitors, parks.table, threads, monitorOwners, sums).warmUp();
+      new MonitorWaits(monitors, parks.table, threads, monitorOwners, sums, recorder::ticks)
+          .warmUp();
     } catch (ReflectiveOperationException | RuntimeException e) {
       samples.turnOff(e);
       monitors.turnOff(e);
@@ -124,8 +134,9 @@ public final class Installation {
       hook.turnOffUnlessPatchedBy(patcher);
       hook.listeners.forEach((point, listener) -> byPoint[point.ordinal()] = listener);
     }
+    FlightRecorder.addListener(recorder);
+    FlightRecorder.addListener(workers);
     listeners.set(null, byPoint);
-    FlightRecorder.addListener(parkThreshold);
     rounds.forEach(FlightRecorder::addPeriodicEvent);
     platformSampler.start();
   }
@@ -164,7 +175,8 @@ public final class Installation {
     platformSampler.close();
     listeners.set(null, null);
     rounds.values().forEach(FlightRecorder::removePeriodicEvent);
-    FlightRecorder.removeListener(parkThreshold);
+    FlightRecorder.removeListener(recorder);
+    FlightRecorder.removeListener(workers);
     blockedTimes.close();
     Events.ALL.forEach(FlightRecorder::unregister);
     instrumentation.removeTransformer(patcher);

@@ -1,6 +1,7 @@
 package dev.holdup.agent;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The waits of unmounted virtual threads for monitors, from JDK 24. No Java code of such a thread
@@ -16,12 +17,19 @@ final class MonitorWaits {
   private final VirtualThreads threads;
   private final MonitorOwners owners;
   private final WaitSums sums;
+  private final WaitEventFactory<Events.VirtualThreadMonitorEnter> events;
   private final StackTexts stacks = new StackTexts();
   private long secondStartNanoTime = System.nanoTime();
   private int snapshots;
 
   MonitorWaits(
-      Hook hook, ParkTable table, VirtualThreads threads, MonitorOwners owners, WaitSums sums) {
+      Hook hook,
+      ParkTable table,
+      VirtualThreads threads,
+      MonitorOwners owners,
+      WaitSums sums,
+      LongUnaryOperator nanosToTicks) {
+    events = new WaitEventFactory<>(Events.VirtualThreadMonitorEnter::new, nanosToTicks);
     this.hook = hook;
     this.table = table;
     this.threads = threads;
@@ -36,7 +44,7 @@ final class MonitorWaits {
   void warmUp() throws ReflectiveOperationException {
     Thread thread = Thread.currentThread();
     yielded(thread);
-    Park.forMonitor(thread);
+    events.warmUp();
     resubmitting(thread);
     Snapshot snapshot = threads.snapshot(thread);
     if (snapshot != null) {
@@ -45,7 +53,8 @@ final class MonitorWaits {
   }
 
   private void yielded(Thread thread) {
-    if (thread.getState() == Thread.State.BLOCKED && !table.add(Park.forMonitor(thread))) {
+    if (thread.getState() == Thread.State.BLOCKED
+        && !table.add(new Park(thread, Park.Awaited.MONITOR, true, 0))) {
       hook.overflows.incrementAndGet();
     }
   }
@@ -60,19 +69,19 @@ final class MonitorWaits {
 
   private void unblocking(Thread thread) throws ReflectiveOperationException {
     Park park = table.find(thread);
-    Events.VirtualThreadMonitorEnter event = park == null ? null : park.monitorEnter;
-    if (park == null || event == null || park.woken.getAndSet(true)) {
+    if (park == null || park.awaited != Park.Awaited.MONITOR || park.woken) {
       return;
     }
+    park.woken = true;
     long nanoTime = System.nanoTime();
     if (nanoTime - secondStartNanoTime >= TimeUnit.SECONDS.toNanos(1)) {
       secondStartNanoTime = nanoTime;
       snapshots = 0;
       stacks.forget();
     }
-    event.end();
+    Events.VirtualThreadMonitorEnter event = events.endingAt(nanoTime, park);
     Park.Blockage blockage = null;
-    if (event.shouldCommit()) {
+    if (event != null) {
       blockage = park.blockage;
       if (blockage == null && snapshots++ < MAX_SNAPSHOTS_PER_SECOND) {
         Snapshot snapshot = threads.snapshot(thread);
@@ -82,7 +91,7 @@ final class MonitorWaits {
         hook.overflows.incrementAndGet();
       }
     }
-    if (blockage == null) {
+    if (event == null || blockage == null) {
       sums.addMonitorWait(nanoTime - park.startNanoTime);
       return;
     }

@@ -1,6 +1,5 @@
 package dev.holdup.agent;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
@@ -32,55 +31,26 @@ final class Park {
 
   final Thread thread;
   final Awaited awaited;
+  final boolean isVirtual;
 
-  /** For how many parks it stands in a sum; 0 if it is left out. */
-  final int weight;
+  /** 0 if it has none. */
+  final long timeoutNanos;
 
-  /** 0 for a platform thread's park that is left out. */
-  final long startNanoTime;
+  final long startNanoTime = System.nanoTime();
 
-  final Events.Unpark unpark = new Events.Unpark();
+  /** Only the first waker has woken it. Two at the same instant may both be recorded. */
+  boolean woken;
 
-  /** Only the first waker has woken it, and only that one may touch the event. */
-  final AtomicBoolean woken = new AtomicBoolean();
-
-  /** A platform thread has neither of these. */
-  final Events.@Nullable VirtualThreadPark virtualPark;
-
-  final Events.@Nullable VirtualThreadMonitorEnter monitorEnter;
-
-  /** A virtual thread that is pinned parks its carrier, which the JDK records. */
+  /** A virtual thread that is pinned parks its carrier, which the JDK sees. */
   boolean pinned;
 
   /** Set once a sample has shown this wait for a monitor. */
   volatile @Nullable Blockage blockage;
 
-  Park(Thread thread, Awaited awaited, int weight, Events.@Nullable VirtualThreadPark virtualPark) {
-    this(thread, awaited, weight, virtualPark, null);
-    unpark.begin();
-  }
-
-  private Park(
-      Thread thread,
-      Awaited awaited,
-      int weight,
-      Events.@Nullable VirtualThreadPark virtualPark,
-      Events.@Nullable VirtualThreadMonitorEnter monitorEnter) {
+  Park(Thread thread, Awaited awaited, boolean isVirtual, long timeoutNanos) {
     this.thread = thread;
     this.awaited = awaited;
-    this.virtualPark = virtualPark;
-    this.monitorEnter = monitorEnter;
-    this.weight = weight;
-    startNanoTime = weight > 0 || virtualPark != null ? System.nanoTime() : 0;
-  }
-
-  static Park forMonitor(Thread thread) {
-    Events.VirtualThreadMonitorEnter event = new Events.VirtualThreadMonitorEnter();
-    event.begin();
-    return new Park(thread, Awaited.MONITOR, 1, null, event);
-  }
-
-  boolean isVirtual() {
-    return virtualPark != null || monitorEnter != null;
+    this.isVirtual = isVirtual;
+    this.timeoutNanos = timeoutNanos;
   }
 }

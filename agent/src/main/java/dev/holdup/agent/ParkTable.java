@@ -1,5 +1,7 @@
 package dev.holdup.agent;
 
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -18,26 +20,27 @@ final class ParkTable {
   private final int mask;
 
   /**
-   * What the last virtual thread in each slot awaited, so that a search need not touch 100,000
-   * parks. It is only a hint: it outlasts the park, and is written with no ordering.
+   * For each kind of wait, a bit for each slot that may have a virtual thread's, so that a search
+   * need not touch 100,000 parks. A bit outlasts its park, until a search finds that out.
    */
-  private final byte[] hints;
+  private final AtomicLongArray[] hints = new AtomicLongArray[Park.Awaited.values().length];
 
   ParkTable(int sizeBits) {
     mask = (1 << sizeBits) - 1;
     slots = new AtomicReferenceArray<>(mask + PROBES);
-    hints = new byte[slots.length()];
+    Arrays.setAll(hints, kind -> new AtomicLongArray(slots.length() / Long.SIZE + 1));
   }
 
   /** Returns false if there is no room. */
   boolean add(Park park) {
-    // A park that ended with an exception is still here.
-    remove(park.thread);
     int first = firstSlot(park.thread);
     for (int slot = first; slot < first + PROBES; slot++) {
-      if (slots.get(slot) == null && slots.compareAndSet(slot, null, park)) {
-        if (park.isVirtual()) {
-          hints[slot] = hintFor(park.awaited);
+      Park there = slots.get(slot);
+      // A park that ended with an exception is still here.
+      if ((there == null || there.thread == park.thread)
+          && slots.compareAndSet(slot, there, park)) {
+        if (park.isVirtual) {
+          hint(park.awaited, slot, true);
         }
         return true;
       }
@@ -48,7 +51,7 @@ final class ParkTable {
   void forEachVirtual(Consumer<Park> action) {
     for (int slot = 0; slot < slots.length(); slot++) {
       Park park = slots.get(slot);
-      if (park != null && park.isVirtual()) {
+      if (park != null && park.isVirtual) {
         action.accept(park);
       }
     }
@@ -59,24 +62,50 @@ final class ParkTable {
    * takes} takes them. Returns the slot of the park that it refused, or -1 if it took all.
    */
   int offerVirtual(Park.Awaited awaited, int fromSlot, Predicate<Park> takes) {
-    int refused = offerVirtual(awaited, fromSlot, hints.length, takes);
+    int refused = offerVirtual(awaited, fromSlot, slots.length(), takes);
     return refused >= 0 ? refused : offerVirtual(awaited, 0, fromSlot, takes);
   }
 
   private int offerVirtual(Park.Awaited awaited, int fromSlot, int endSlot, Predicate<Park> takes) {
-    byte hint = hintFor(awaited);
+    AtomicLongArray words = hintsOf(awaited);
     for (int slot = fromSlot; slot < endSlot; slot++) {
-      Park park = hints[slot] == hint ? slots.get(slot) : null;
-      if (park != null && park.isVirtual() && park.awaited == awaited && !takes.test(park)) {
-        return slot;
+      long bitsFromSlot = words.get(slot / Long.SIZE) >>> slot;
+      if (bitsFromSlot == 0) {
+        slot |= Long.SIZE - 1;
+      } else if ((bitsFromSlot & 1) != 0) {
+        Park park = checkHint(awaited, slot);
+        if (park != null && !takes.test(park)) {
+          return slot;
+        }
       }
     }
     return -1;
   }
 
+  /** It clears the bit before it looks, since a park that comes meanwhile relies on seeing it. */
+  private @Nullable Park checkHint(Park.Awaited awaited, int slot) {
+    hint(awaited, slot, false);
+    Park park = slots.get(slot);
+    if (park == null || !park.isVirtual || park.awaited != awaited) {
+      return null;
+    }
+    hint(awaited, slot, true);
+    return park;
+  }
+
+  private void hint(Park.Awaited awaited, int slot, boolean wanted) {
+    AtomicLongArray words = hintsOf(awaited);
+    long bit = 1L << slot;
+    long word;
+    do {
+      word = words.get(slot / Long.SIZE);
+    } while (((word & bit) != 0) != wanted
+        && !words.compareAndSet(slot / Long.SIZE, word, word ^ bit));
+  }
+
   @SuppressWarnings("EnumOrdinal") // It is never stored.
-  private static byte hintFor(Park.Awaited awaited) {
-    return (byte) (awaited.ordinal() + 1);
+  private AtomicLongArray hintsOf(Park.Awaited awaited) {
+    return hints[awaited.ordinal()];
   }
 
   @Nullable Park find(Thread thread) {

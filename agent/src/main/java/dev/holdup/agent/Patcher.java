@@ -51,7 +51,9 @@ final class Patcher implements ClassFileTransformer {
             MethodVisitor out = super.visitMethod(access, name, descriptor, signature, exceptions);
             if (isLockSupport) {
               boolean unparks = name.equals("unpark") && descriptor.equals("(Ljava/lang/Thread;)V");
-              return unparks ? new Calls(out, Point.UNPARK, found) : new AroundParks(out, found);
+              return unparks
+                  ? new Calls(out, Point.UNPARK, found)
+                  : new AroundParks(out, name.equals("parkUntil"), found);
             }
             return switch (name) {
               case "parkOnCarrierThread" -> new Calls(out, Point.PINNED, found);
@@ -123,8 +125,11 @@ final class Patcher implements ClassFileTransformer {
 
   /** Adds calls around each of a method's parks. */
   private static final class AroundParks extends Calls {
-    AroundParks(MethodVisitor out, Set<Point> found) {
+    private final boolean hasDeadline;
+
+    AroundParks(MethodVisitor out, boolean hasDeadline, Set<Point> found) {
       super(out, null, found);
+      this.hasDeadline = hasDeadline;
     }
 
     @Override
@@ -137,7 +142,8 @@ final class Patcher implements ClassFileTransformer {
               || (owner.equals("jdk/internal/misc/VirtualThreads") && name.startsWith("park"));
       boolean wraps = platform || virtual;
       if (wraps) {
-        boolean hasTimeout = virtual && descriptor.equals("(J)V") && !name.equals("parkUntil");
+        boolean hasTimeout =
+            descriptor.endsWith("J)V") && (!hasDeadline || name.equals("parkVirtualThread"));
         super.visitInsn(hasTimeout ? Opcodes.DUP2 : Opcodes.LCONST_0);
         callWithCurrentThread(virtual ? Point.BEFORE_VIRTUAL_PARK : Point.BEFORE_PARK);
       }

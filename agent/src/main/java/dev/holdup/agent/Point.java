@@ -4,9 +4,10 @@ package dev.holdup.agent;
 enum Point {
   /** With the thread that is about to be woken. */
   UNPARK("LockSupport.unpark"),
+  /** With the timeout in nanoseconds, or 0. */
   BEFORE_PARK("the call of Unsafe.park in LockSupport"),
   AFTER_PARK("the call of Unsafe.park in LockSupport"),
-  /** With the timeout in nanoseconds, or 0. */
+  /** With the timeout too. */
   BEFORE_VIRTUAL_PARK("the call that parks a virtual thread in LockSupport"),
   AFTER_VIRTUAL_PARK("the call that parks a virtual thread in LockSupport"),
   PINNED("VirtualThread.parkOnCarrierThread"),

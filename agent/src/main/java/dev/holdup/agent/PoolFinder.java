@@ -29,15 +29,25 @@ final class PoolFinder {
   private final Map<Class<?>, List<Field>> taskFields = new HashMap<>();
   private final Map<Class<?>, Map<String, Field>> namedFields = new HashMap<>();
 
+  private final PoolWorkers known;
+
+  PoolFinder(PoolWorkers known) {
+    this.known = known;
+  }
+
+  /** It also brings the known workers up to date. */
   IdentityHashMap<Object, Members> find() throws ReflectiveOperationException {
+    List<Thread> threads = PlatformThreads.all();
+    IdentityHashMap<Thread, Object> workers = new IdentityHashMap<>(threads.size());
     IdentityHashMap<Object, Members> pools = new IdentityHashMap<>();
-    for (Thread thread : PlatformThreads.all()) {
+    for (Thread thread : threads) {
       if (thread instanceof ForkJoinWorkerThread forkJoin) {
         pools.putIfAbsent(forkJoin.getPool(), new Members(thread, List.of()));
         continue;
       }
       Object worker = workerIn(thread, MAX_WRAPPERS);
       if (worker != null && field(worker.getClass(), "thread").get(worker) == thread) {
+        workers.put(thread, worker);
         Object pool = field(worker.getClass(), "this$0").get(worker);
         pools
             .computeIfAbsent(pool, unused -> new Members(thread, new ArrayList<>()))
@@ -45,6 +55,7 @@ final class PoolFinder {
             .add(worker);
       }
     }
+    known.replace(workers);
     return pools;
   }
 

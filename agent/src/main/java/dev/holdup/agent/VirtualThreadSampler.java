@@ -1,9 +1,15 @@
 package dev.holdup.agent;
 
+import dev.holdup.polling.IdleStacks;
+import dev.holdup.polling.JavaNames;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -43,7 +49,7 @@ final class VirtualThreadSampler {
 
   void round() throws ReflectiveOperationException {
     Map<Thread, Thread> carriers = threads.mounted();
-    Deque<Thread> due = new ArrayDeque<>(standing.choose(carriers));
+    Deque<Thread> due = new ArrayDeque<>(withoutIdleWorkers(standing.choose(carriers)));
     Set<Thread> looked = new HashSet<>();
     Map<Thread, Sample> samples = new LinkedHashMap<>();
     // An owner may wait for another lock or monitor, and so on.
@@ -70,6 +76,27 @@ final class VirtualThreadSampler {
     StackTexts stacks = new StackTexts();
     samples.forEach((thread, sample) -> write(thread, sample, stacks));
     monitorOwners.roundEnds();
+  }
+
+  /** All that are parked on one pool's queue are idle, so one stack is enough to leave them out. */
+  private List<Thread> withoutIdleWorkers(List<Thread> chosen) {
+    IdentityHashMap<Object, List<Thread>> byBlocker = new IdentityHashMap<>();
+    for (Thread thread : chosen) {
+      Object blocker = LockSupport.getBlocker(thread);
+      byBlocker
+          .computeIfAbsent(
+              Park.Awaited.of(blocker) == Park.Awaited.OTHER_OBJECT ? blocker : thread,
+              unused -> new ArrayList<>())
+          .add(thread);
+    }
+    Set<Thread> kept = new LinkedHashSet<>(chosen);
+    for (List<Thread> alike : byBlocker.values()) {
+      if (alike.size() > 1
+          && IdleStacks.waitsForTask(JavaNames.stack(List.of(alike.get(0).getStackTrace())))) {
+        alike.forEach(kept::remove);
+      }
+    }
+    return List.copyOf(kept);
   }
 
   /** Null if it has moved on meanwhile, or only waits for a carrier. */

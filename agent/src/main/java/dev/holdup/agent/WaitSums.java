@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * its waiters, chosen with a chance in proportion to its wait. So the split among stacks is an
  * estimate. It takes no lock.
  *
- * <p>Threads that hand work to each other park so often that reading the clock would show. While
- * they do, only one in a <em>stride</em> of the parks that are not for a lock is timed, and counts
- * for all of them.
+ * <p>Threads that hand work to each other park so often that adding up would show. While they do,
+ * only one in a <em>stride</em> of the brief parks that are not for a lock is added, and counts for
+ * all of them.
  */
 final class WaitSums {
   private static final int MAX_CLASSES = 128;
@@ -27,8 +27,9 @@ final class WaitSums {
 
   private static final long LEAST_QUANTUM_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  private static final int TIMED_PARKS_PER_ROUND = 2500;
-  private static final int MAX_STRIDE = 16;
+  private static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+  private static final int ADDED_PARKS_PER_ROUND = 500;
+  private static final int MAX_STRIDE = 256;
 
   private static final class Sum {
     /** Null for monitors. A name, since a class would keep its loader alive. */
@@ -75,7 +76,7 @@ final class WaitSums {
   private final Events.WaitSum probe = new Events.WaitSum();
   private final AtomicReferenceArray<@Nullable Sum> parks = new AtomicReferenceArray<>(MAX_CLASSES);
   private final Sum monitors = new Sum(null);
-  private final AtomicLongArray otherParks = new AtomicLongArray(STRIPES * LONGS_PER_CACHE_LINE);
+  private final AtomicLongArray briefParks = new AtomicLongArray(STRIPES * LONGS_PER_CACHE_LINE);
 
   /** A power of two. */
   private volatile int stride = 1;
@@ -89,29 +90,32 @@ final class WaitSums {
     Sum sum = new Sum(null);
     sum.add(0, ThreadLocalRandom.current().nextInt());
     sum.write(true);
-    drawWeight(Park.Awaited.IO);
+    drawWeight(Park.Awaited.OTHER_OBJECT, 0);
     sumOf(Object.class.getName());
   }
 
-  /** For how many parks one that begins now is to count. */
-  int drawWeight(Park.Awaited awaited) {
+  /** For how many parks one is to count; 0 if it is left out. */
+  int drawWeight(Park.Awaited awaited, long waitNanos) {
     if (awaited == Park.Awaited.IO || !probe.isEnabled()) {
       return 0;
+    } else if (awaited == Park.Awaited.LOCK || waitNanos >= BRIEF_NANOS) {
+      return 1;
     }
-    int weight = awaited == Park.Awaited.LOCK ? 1 : stride;
-    return weight == 1 || (ThreadLocalRandom.current().nextInt() & (weight - 1)) == 0 ? weight : 0;
+    int weight = stride;
+    if ((ThreadLocalRandom.current().nextInt() & (weight - 1)) != 0) {
+      return 0;
+    }
+    briefParks.addAndGet(ownStripe(), weight);
+    return weight;
   }
 
   /** Takes a park of the current thread that ends now. */
-  void addPark(Park park, Object blocker, long waitNanos) {
-    if (park.awaited != Park.Awaited.LOCK) {
-      otherParks.addAndGet(ownStripe(), park.weight);
-    }
+  void addPark(Object blocker, long waitNanos, int weight) {
     Sum sum = sumOf(blocker.getClass().getName());
     if (sum != null) {
-      sum.add(waitNanos, park.weight);
+      sum.add(waitNanos, weight);
       if (ThreadLocalRandom.current().nextDouble() * (double) sum.quantumNanos
-          < (double) (waitNanos * park.weight)) {
+          < (double) (waitNanos * weight)) {
         sum.write(true);
       }
     }
@@ -131,7 +135,7 @@ final class WaitSums {
             Math.max(
                 1,
                 Math.min(
-                    MAX_STRIDE, Long.highestOneBit(drain(otherParks) / TIMED_PARKS_PER_ROUND)));
+                    MAX_STRIDE, Long.highestOneBit(drain(briefParks) / ADDED_PARKS_PER_ROUND)));
     monitors.write(false);
     for (int slot = 0; slot < MAX_CLASSES; slot++) {
       Sum sum = parks.get(slot);

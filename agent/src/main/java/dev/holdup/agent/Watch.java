@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watch {
   private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** Code that runs this seldom is never compiled, so most ticks only look for new orders. */
+  private static final int TICKS_PER_CHECK = 4;
+
   private static final long RESTART_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   /** Is set when a watcher was killed. A property, since the next may come with another body. */
@@ -67,7 +71,7 @@ public final class Watch {
   private void serve() {
     for (boolean served = false; !served; ) {
       try {
-        pause("waiting".equals(status.get("state")) ? TICK_NANOS / 5 : TICK_NANOS);
+        awaitNews();
         if (lease.isHeld()) {
           tick();
         } else {
@@ -78,6 +82,13 @@ public final class Watch {
         // Such as a full heap. The next tick tries again, and the watcher notices any silence.
       }
     }
+  }
+
+  private void awaitNews() throws IOException {
+    int ticks = recording == null ? 1 : TICKS_PER_CHECK;
+    do {
+      pause("waiting".equals(status.get("state")) ? TICK_NANOS / 5 : TICK_NANOS);
+    } while (--ticks > 0 && lease.orders().equals(lastOrders));
   }
 
   private void tick() throws Exception {

@@ -26,7 +26,7 @@ class HooksTest {
   void aFullTableRefusesAParkAndKeepsTheOthers() {
     ParkTable table = new ParkTable(0);
     List<Park> parks =
-        Stream.generate(() -> new Park(new Thread(() -> {}), Park.Awaited.LOCK, 1, null))
+        Stream.generate(() -> new Park(new Thread(() -> {}), Park.Awaited.LOCK, false, 0))
             .limit(17)
             .toList();
     List<Park> kept = parks.stream().filter(table::add).toList();
@@ -47,7 +47,13 @@ class HooksTest {
         0);
     Patcher patcher = new Patcher();
     patcher.transform(null, lockSupport.getClassName(), null, null, renamed.toByteArray());
-    Parks parks = new Parks(blocker -> null, new WaitSums(new Hook("sums")), nanos -> false);
+    Parks parks =
+        new Parks(
+            blocker -> null,
+            new PoolWorkers(blocker -> null),
+            new WaitSums(new Hook("sums")),
+            nanos -> false,
+            nanos -> nanos);
     parks.wakers.turnOffUnlessPatchedBy(patcher);
     return parks.wakers;
   }

@@ -18,17 +18,17 @@ class WaitSumsTest {
   private static final int ROUNDS = 3;
 
   @Test
-  void whenParksAreManyFewAreTimedAndTheSumsStayRight(@TempDir Path folder)
+  void whenParksAreManyFewAreAddedAndTheSumsStayRight(@TempDir Path folder)
       throws IOException, InterruptedException {
     Path file = folder.resolve("sums.jfr");
-    int timed = 0;
+    int added = 0;
     try (Recording recording = new Recording()) {
       recording.enable(Events.WaitSum.class);
       recording.start();
       WaitSums sums = new WaitSums(new Hook("sums"));
       for (int round = 0; round < ROUNDS; round++) {
         park(sums, Park.Awaited.LOCK, new ReentrantLock());
-        timed = park(sums, Park.Awaited.OTHER_OBJECT, new Object());
+        added = park(sums, Park.Awaited.OTHER_OBJECT, new Object());
         sums.round();
       }
       // What no waiter has written is due after half a second.
@@ -40,23 +40,23 @@ class WaitSumsTest {
     Map<String, Long> nanos = new HashMap<>();
     RecordingFile.readAllEvents(file)
         .forEach(sum -> nanos.merge(sum.getString("parkedClass"), sum.getLong("total"), Long::sum));
-    assertThat(timed).isLessThan(PARKS_PER_ROUND / 10);
+    assertThat(added).isLessThan(PARKS_PER_ROUND / 10);
     assertThat(nanos)
         .containsEntry(ReentrantLock.class.getName(), ROUNDS * PARKS_PER_ROUND * 1000L);
     assertThat(nanos.get(Object.class.getName()))
         .isCloseTo(ROUNDS * PARKS_PER_ROUND * 1000L, withinPercentage(5));
   }
 
-  /** Each park lasts a microsecond. Returns how many were timed. */
+  /** Each park lasts a microsecond. Returns how many were added. */
   private static int park(WaitSums sums, Park.Awaited awaited, Object blocker) {
-    int timed = 0;
+    int added = 0;
     for (int i = 0; i < PARKS_PER_ROUND; i++) {
-      Park park = new Park(Thread.currentThread(), awaited, sums.drawWeight(awaited), null);
-      if (park.weight > 0) {
-        sums.addPark(park, blocker, 1000);
-        timed++;
+      int weight = sums.drawWeight(awaited, 1000);
+      if (weight > 0) {
+        sums.addPark(blocker, 1000, weight);
+        added++;
       }
     }
-    return timed;
+    return added;
   }
 }

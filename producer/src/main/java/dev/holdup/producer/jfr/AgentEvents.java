@@ -100,8 +100,8 @@ final class AgentEvents {
     }
   }
 
-  void virtualThreadPark(JfrEvent event) {
-    out.accept(WaitEvents.virtualPark(event, withoutAgent(event.stack())));
+  void park(JfrEvent event) {
+    out.accept(WaitEvents.agentPark(event, withoutAgent(event.stack())));
   }
 
   /** A stack is spelt out once a second, so just after a chunk has begun it may be unknown. */

@@ -91,7 +91,8 @@ final class EventTranslator implements ChunkEvents.Visitor {
     translate("FileForce", event -> waits.file(event, SpanKind.FILE_WRITE));
     translate("ThreadSleep", WaitEvents::sleep);
     onType("holdup.Unpark", agent::unpark);
-    onType("holdup.VirtualThreadPark", agent::virtualThreadPark);
+    onType("holdup.ThreadPark", agent::park);
+    onType("holdup.VirtualThreadPark", agent::park);
     onType("holdup.VirtualThreadSample", agent::virtualThreadSample);
     onType("holdup.VirtualThreadMonitorEnter", agent::virtualThreadMonitorEnter);
     onType("holdup.Executor", agent::executor);

@@ -60,7 +60,7 @@ final class WaitEvents {
         ThreadRef.NONE);
   }
 
-  static Wait virtualPark(JfrEvent event, Stack stack) {
+  static Wait agentPark(JfrEvent event, Stack stack) {
     return new Wait(
         event.endNanos(),
         event.thread(),

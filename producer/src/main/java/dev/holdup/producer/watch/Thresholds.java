@@ -14,6 +14,10 @@ import java.util.concurrent.TimeUnit;
 /** The recording's settings, which follow the rate of events so that recording stays cheap. */
 final class Thresholds {
   private static final int MAX_WAITS_PER_SECOND = 1000;
+
+  /** Most of a server's parks are those of idle workers, which the agent's events leave out. */
+  private static final int MAX_JDK_PARKS_PER_SECOND_WITH_AGENT = 100;
+
   private static final int MAX_INLININGS_PER_SECOND = 5000;
 
   /** Below the default rules' 250 ms, so that no wait that alerts is missed. */
@@ -37,7 +41,7 @@ final class Thresholds {
   private static final Map<SpanKind, List<String>> AGENT_EVENTS =
       Map.of(
           SpanKind.PARK,
-          List.of("holdup.Unpark", "holdup.VirtualThreadPark"),
+          List.of("holdup.Unpark", "holdup.ThreadPark", "holdup.VirtualThreadPark"),
           SpanKind.MONITOR_ENTER,
           List.of("holdup.VirtualThreadMonitorEnter"));
 
@@ -85,37 +89,70 @@ final class Thresholds {
           "CodeCacheFull");
 
   private static final class Level {
-    final List<String> eventNames;
     final long floorNanos;
+    final int maxPerSecond;
     long thresholdNanos;
     long events;
     int calmPeriods;
 
-    Level(List<String> eventNames, long floorNanos) {
-      this.eventNames = eventNames;
+    Level(long floorNanos, int maxPerSecond) {
       this.floorNanos = floorNanos;
+      this.maxPerSecond = maxPerSecond;
       this.thresholdNanos = floorNanos;
+    }
+
+    /** Shorter waits come from other settings than this level's. */
+    void count(Wait wait) {
+      events += wait.durationNanos() >= thresholdNanos ? 1 : 0;
+    }
+
+    void adapt(double seconds) {
+      double perSecond = events / seconds;
+      events = 0;
+      calmPeriods = perSecond < maxPerSecond / 10.0 ? calmPeriods + 1 : 0;
+      if (perSecond > maxPerSecond) {
+        long raisedNanos =
+            Math.max(FIRST_RAISE_NANOS, thresholdNanos * (perSecond > 4 * maxPerSecond ? 8 : 2));
+        thresholdNanos = Math.max(floorNanos, Math.min(MAX_RAISED_NANOS, raisedNanos));
+      } else if (calmPeriods == CALM_PERIODS) {
+        calmPeriods = 0;
+        thresholdNanos = Math.max(floorNanos, thresholdNanos / 2);
+      }
     }
   }
 
   private final Map<SpanKind, Level> levels = new EnumMap<>(SpanKind.class);
+
+  /** That of jdk.ThreadPark. The agent records the parks between it and the level of all parks. */
+  private final Level jdkParks;
+
   private long periodStartNanoTime;
   private long inlinings;
   private int periodsWithoutInlining;
 
-  Thresholds(Duration floor, long nanoTime) {
+  Thresholds(Duration floor, boolean withAgent, long nanoTime) {
     periodStartNanoTime = nanoTime;
-    WAIT_EVENTS.forEach((kind, names) -> levels.put(kind, new Level(names, floor.toNanos())));
+    WAIT_EVENTS
+        .keySet()
+        .forEach(kind -> levels.put(kind, new Level(floor.toNanos(), MAX_WAITS_PER_SECOND)));
     long callFloorNanos = Math.max(CALL_FLOOR_NANOS, floor.toNanos());
-    CALL_EVENTS.forEach((kind, names) -> levels.put(kind, new Level(names, callFloorNanos)));
+    CALL_EVENTS
+        .keySet()
+        .forEach(kind -> levels.put(kind, new Level(callFloorNanos, MAX_WAITS_PER_SECOND)));
+    jdkParks =
+        new Level(
+            floor.toNanos(),
+            withAgent ? MAX_JDK_PARKS_PER_SECOND_WITH_AGENT : MAX_WAITS_PER_SECOND);
   }
 
   void observe(TraceEvent event) {
     if (event instanceof Wait wait) {
       Level level = levels.get(wait.kind());
-      // Shorter waits come from another recording's settings, which ours cannot change.
-      if (level != null && wait.durationNanos() >= level.thresholdNanos) {
-        level.events++;
+      if (level != null) {
+        level.count(wait);
+      }
+      if (wait.kind() == SpanKind.PARK) {
+        jdkParks.count(wait);
       }
     } else if (event instanceof Inlining) {
       inlinings++;
@@ -130,28 +167,14 @@ final class Thresholds {
     Map<String, String> before = settings(false);
     double seconds = (nanoTime - periodStartNanoTime) / 1e9;
     periodStartNanoTime = nanoTime;
-    levels.values().forEach(level -> adapt(level, level.events / seconds));
+    levels.values().forEach(level -> level.adapt(seconds));
+    jdkParks.adapt(seconds);
     periodsWithoutInlining =
         inlinings / seconds > MAX_INLININGS_PER_SECOND
             ? CALM_PERIODS
             : Math.max(0, periodsWithoutInlining - 1);
     inlinings = 0;
     return !settings(false).equals(before);
-  }
-
-  private static void adapt(Level level, double perSecond) {
-    level.events = 0;
-    level.calmPeriods = perSecond < MAX_WAITS_PER_SECOND / 10.0 ? level.calmPeriods + 1 : 0;
-    if (perSecond > MAX_WAITS_PER_SECOND) {
-      long raisedNanos =
-          Math.max(
-              FIRST_RAISE_NANOS,
-              level.thresholdNanos * (perSecond > 4 * MAX_WAITS_PER_SECOND ? 8 : 2));
-      level.thresholdNanos = Math.max(level.floorNanos, Math.min(MAX_RAISED_NANOS, raisedNanos));
-    } else if (level.calmPeriods == CALM_PERIODS) {
-      level.calmPeriods = 0;
-      level.thresholdNanos = Math.max(level.floorNanos, level.thresholdNanos / 2);
-    }
   }
 
   /** With {@code everyPark}, parks have no threshold. */
@@ -161,12 +184,15 @@ final class Thresholds {
     FIXED_THRESHOLDS.forEach((name, threshold) -> enable(settings, name, threshold, false));
     levels.forEach(
         (kind, level) -> {
-          String threshold = text(everyPark && kind == SpanKind.PARK ? 0 : level.thresholdNanos);
-          level.eventNames.forEach(name -> enable(settings, name, threshold, true));
+          String threshold = text(level.thresholdNanos);
+          WAIT_EVENTS
+              .getOrDefault(kind, CALL_EVENTS.getOrDefault(kind, List.of()))
+              .forEach(name -> enable(settings, name, threshold, true));
           AGENT_EVENTS
               .getOrDefault(kind, List.of())
-              .forEach(name -> settings.put(name + "#threshold", text(level.thresholdNanos)));
+              .forEach(name -> settings.put(name + "#threshold", threshold));
         });
+    settings.put("jdk.ThreadPark#threshold", text(everyPark ? 0 : jdkParks.thresholdNanos));
     THROTTLED_EVENTS.forEach(name -> settings.put("jdk." + name + "#throttle", "off"));
     enable(settings, "ObjectAllocationSample", "0 ns", true);
     settings.put("jdk.ObjectAllocationSample#throttle", "20/s");

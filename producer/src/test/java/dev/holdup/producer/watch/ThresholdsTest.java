@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ThresholdsTest {
-  private final Thresholds thresholds = new Thresholds(Duration.ofMillis(1), 0);
+  private Thresholds thresholds = new Thresholds(Duration.ofMillis(1), false, 0);
   private long nanoTime;
 
   private String parkThresholdAfter(int seconds, int parksPerSecond, long parkMillis) {
@@ -41,6 +41,17 @@ class ThresholdsTest {
     assertThat(parkThresholdAfter(20, 2000, 3)).isEqualTo("4 ms");
     assertThat(thresholds.settings(false)).containsEntry("jdk.JavaMonitorEnter#threshold", "1 ms");
     assertThat(parkThresholdAfter(120, 0, 0)).isEqualTo("1 ms");
+  }
+
+  @Test
+  void withTheAgentTheJdkGivesWayFarSoonerAndTheAgentGoesOnRecording() {
+    thresholds = new Thresholds(Duration.ofMillis(1), true, 0);
+
+    assertThat(parkThresholdAfter(20, 90, 3)).isEqualTo("1 ms");
+    assertThat(parkThresholdAfter(20, 300, 3)).isEqualTo("4 ms");
+    assertThat(thresholds.settings(false))
+        .containsEntry("holdup.ThreadPark#threshold", "1 ms")
+        .containsEntry("holdup.Unpark#threshold", "1 ms");
   }
 
   @Test
