@@ -10,6 +10,8 @@ final class Park {
     LOCK,
     MONITOR,
     OTHER_OBJECT,
+    /** Its pool's next task. Known only of platform threads. */
+    TASK,
     /** Or a sleep: there is no blocker. */
     IO;
 

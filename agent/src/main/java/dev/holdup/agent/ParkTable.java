@@ -1,6 +1,7 @@
 package dev.holdup.agent;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -18,6 +19,9 @@ final class ParkTable {
 
   private final AtomicReferenceArray<@Nullable Park> slots;
   private final int mask;
+
+  /** How many slots a search has to try: as many as any park has needed. */
+  private final AtomicInteger reach = new AtomicInteger(1);
 
   /**
    * For each kind of wait, a bit for each slot that may have a virtual thread's, so that a search
@@ -39,6 +43,9 @@ final class ParkTable {
       // A park that ended with an exception is still here.
       if ((there == null || there.thread == park.thread)
           && slots.compareAndSet(slot, there, park)) {
+        for (int known = reach.get(); known <= slot - first; known = reach.get()) {
+          reach.compareAndSet(known, slot - first + 1);
+        }
         if (park.isVirtual) {
           hint(park.awaited, slot, true);
         }
@@ -118,7 +125,8 @@ final class ParkTable {
 
   private @Nullable Park search(Thread thread, boolean remove) {
     int first = firstSlot(thread);
-    for (int slot = first; slot < first + PROBES; slot++) {
+    int end = first + reach.get();
+    for (int slot = first; slot < end; slot++) {
       Park park = slots.get(slot);
       if (park != null && park.thread == thread) {
         if (remove) {

@@ -76,7 +76,11 @@ final class Parks {
   }
 
   private void parking(Thread thread, boolean isVirtual, long timeoutNanos) {
-    Park.Awaited awaited = Park.Awaited.of(LockSupport.getBlocker(thread));
+    Object blocker = LockSupport.getBlocker(thread);
+    Park.Awaited awaited = Park.Awaited.of(blocker);
+    if (!isVirtual && awaited == Park.Awaited.OTHER_OBJECT && workers.isIdle(thread, blocker)) {
+      awaited = Park.Awaited.TASK;
+    }
     if (!table.add(new Park(thread, awaited, isVirtual, timeoutNanos))) {
       (isVirtual ? virtualParks : wakers).overflows.incrementAndGet();
     }
@@ -101,12 +105,16 @@ final class Parks {
   private void recordWake(Park park, Object blocker, long nanoTime)
       throws ReflectiveOperationException {
     park.woken = true;
+    if (park.awaited == Park.Awaited.TASK
+        && !isRecordedByJdk(park, nanoTime - park.startNanoTime)) {
+      return;
+    }
     Events.Unpark event = unparkEvents.endingAt(nanoTime, park);
     if (event == null) {
       if (park.awaited == Park.Awaited.LOCK && park.thread != Thread.currentThread()) {
         briefWakes.note(System.identityHashCode(blocker), nanoTime);
       }
-    } else if (!isIdle(park, blocker) || !isBelowJdkThreshold.test(nanoTime - park.startNanoTime)) {
+    } else {
       event.target = park.thread;
       event.parkedClass = blocker.getClass();
       event.parkedHash = System.identityHashCode(blocker);
@@ -119,7 +127,9 @@ final class Parks {
   private void parked(Thread thread) throws ReflectiveOperationException {
     Park park = table.remove(thread);
     // The JDK records the I/O for which a virtual thread parks with no blocker.
-    if (park == null || (park.isVirtual && park.awaited == Park.Awaited.IO)) {
+    if (park == null
+        || park.awaited == Park.Awaited.TASK
+        || (park.isVirtual && park.awaited == Park.Awaited.IO)) {
       return;
     }
     long nanoTime = System.nanoTime();
@@ -134,7 +144,7 @@ final class Parks {
             ? virtualEvents.endingAt(nanoTime, park)
             : platformEvents.endingAt(nanoTime, park);
     int weight = event != null ? 1 : sums.drawWeight(park.awaited, nanos);
-    if (weight == 0 || isIdle(park, blocker) || isRecordedByJdk(park, nanos)) {
+    if (weight == 0 || isRecordedByJdk(park, nanos)) {
       return;
     }
     if (event != null) {
@@ -145,10 +155,6 @@ final class Parks {
     } else if (blocker != null) {
       sums.addPark(blocker, nanos, weight);
     }
-  }
-
-  private boolean isIdle(Park park, @Nullable Object blocker) {
-    return park.awaited == Park.Awaited.OTHER_OBJECT && workers.isIdle(park.thread, blocker);
   }
 
   private boolean isRecordedByJdk(Park park, long nanos) {

@@ -23,15 +23,16 @@ final class StandingVirtualThreads {
 
   /** A server has an idle thread in I/O, or on a queue, for each open connection. */
   private static final Map<Park.Awaited, Integer> QUOTAS =
-      Map.of(
-          Park.Awaited.LOCK,
-          200,
-          Park.Awaited.MONITOR,
-          200,
-          Park.Awaited.OTHER_OBJECT,
-          200,
-          Park.Awaited.IO,
-          50);
+      new EnumMap<>(
+          Map.of(
+              Park.Awaited.LOCK,
+              200,
+              Park.Awaited.MONITOR,
+              200,
+              Park.Awaited.OTHER_OBJECT,
+              200,
+              Park.Awaited.IO,
+              50));
 
   /**
    * Since when a mounted thread has had this stack, and its carrier's CPU time at the last round.
@@ -63,8 +64,9 @@ final class StandingVirtualThreads {
     if (earlier == null) {
       earlier = new EarlierWaits(threads.all(), table);
     }
-    for (Park.Awaited awaited : Park.Awaited.values()) {
-      int quota = QUOTAS.getOrDefault(awaited, 0);
+    for (Map.Entry<Park.Awaited, Integer> kind : QUOTAS.entrySet()) {
+      Park.Awaited awaited = kind.getKey();
+      int quota = kind.getValue();
       int hookedQuota = quota - Math.min(earlier.count(awaited), quota / 2);
       List<Thread> waiting = new ArrayList<>();
       int refusedSlot =

@@ -23,7 +23,7 @@ final class WaitSums {
   private static final int LONGS_PER_CACHE_LINE = 8;
 
   /** A sum is written about this often while there are waits. */
-  private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private static final long LEAST_QUANTUM_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -139,7 +139,7 @@ final class WaitSums {
     monitors.write(false);
     for (int slot = 0; slot < MAX_CLASSES; slot++) {
       Sum sum = parks.get(slot);
-      if (sum != null && nanoTime - sum.writtenNanoTime.get() > 5 * INTERVAL_NANOS) {
+      if (sum != null && nanoTime - sum.writtenNanoTime.get() > 2 * INTERVAL_NANOS) {
         sum.write(false);
       }
     }

@@ -56,6 +56,7 @@ public final class Watch {
     try {
       watch.status.put("pidAtHost", runtime.getName());
       watch.status.put("startMillis", Long.toString(runtime.getStartTime()));
+      watch.status.put("cores", Integer.toString(Runtime.getRuntime().availableProcessors()));
       watch.report("waiting");
       Thread thread = new Thread(null, watch::serve, "holdup-lease", 0, false);
       thread.setContextClassLoader(null);

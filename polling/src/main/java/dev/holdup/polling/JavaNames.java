@@ -23,7 +23,10 @@ public final class JavaNames {
   private JavaNames() {}
 
   public static String className(String name) {
-    return GENERATED_SUFFIX.matcher(name).replaceFirst("").replace('/', '.');
+    // The pattern is slow, and the agent names each frame of a sample in the watched JVM.
+    boolean mayBeGenerated = name.contains("$$Lambda") || name.contains("0x");
+    return (mayBeGenerated ? GENERATED_SUFFIX.matcher(name).replaceFirst("") : name)
+        .replace('/', '.');
   }
 
   /** Of a name such as {@code java.lang.Object@1b6d3586}; 0 for "". */

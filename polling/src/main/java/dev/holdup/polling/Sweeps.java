@@ -13,19 +13,25 @@ import org.jspecify.annotations.Nullable;
  * Follows the threads that wait for locks from sweep to sweep, and says when they are worth a
  * sample ahead of the next round: when a wait has outlasted a sweep and has no sample yet. A waiter
  * whose lock's owner waits too gets two, which is what proves a deadlock.
+ *
+ * <p>A busy JVM has some brief wait at most sweeps. While it does, waiters are examined only once
+ * one of them has been there for two.
  */
 final class Sweeps {
   private static final int EXAMINED_PER_SWEEP = 8;
+  private static final int SWEEPS_UNTIL_CALM = 20;
 
   private static final class Candidate {
     final long id;
+    final long firstSweep;
     @Nullable ThreadState state;
     long examinedInSweep;
     boolean lasting;
     int samples;
 
-    Candidate(long id) {
+    Candidate(long id, long firstSweep) {
       this.id = id;
+      this.firstSweep = firstSweep;
     }
 
     void examined(@Nullable ThreadState now, long sweep) {
@@ -40,6 +46,8 @@ final class Sweeps {
   private final Threads threads;
   private Map<Long, Candidate> candidates = Map.of();
   private long sweep;
+  private long calmFromSweep;
+  private boolean hasOldWaiter;
 
   Sweeps(Threads threads) {
     this.threads = threads;
@@ -50,14 +58,24 @@ final class Sweeps {
     sweep++;
     Map<Long, Candidate> before = candidates;
     candidates = waitingIds.length == 0 ? Map.of() : new LinkedHashMap<>();
+    int stayed = 0;
     for (long id : waitingIds) {
       Candidate known = before.get(id);
-      candidates.put(id, known == null ? new Candidate(id) : known);
+      stayed += known == null ? 0 : 1;
+      candidates.put(id, known == null ? new Candidate(id, sweep) : known);
+    }
+    hasOldWaiter = stayed > 0;
+    if (stayed < before.size()) {
+      for (Candidate earlier : before.values()) {
+        if (earlier.firstSweep == sweep - 1 && !candidates.containsKey(earlier.id)) {
+          calmFromSweep = sweep + SWEEPS_UNTIL_CALM;
+        }
+      }
     }
   }
 
-  boolean isEmpty() {
-    return candidates.isEmpty();
+  boolean mayHaveNews() {
+    return hasOldWaiter || (!candidates.isEmpty() && sweep >= calmFromSweep);
   }
 
   /** Examines a few of the waiters, and returns whether any wait needs a sample. */

@@ -124,7 +124,7 @@ public final class ThreadPoller {
       throw new IllegalStateException("sweeps are for polling from inside");
     }
     sweeps.next(waitingIds);
-    if (!sweeps.isEmpty() && sweepSamples.has(sweepSampleCost) && sweeps.findNews()) {
+    if (sweeps.mayHaveNews() && sweepSamples.has(sweepSampleCost) && sweeps.findNews()) {
       sweepSamples.take(sweepSampleCost);
       sampleWaiters(sweeps.takeWaiters(), Set.of());
     }

@@ -59,6 +59,28 @@ class PollingFromInsideTest {
   }
 
   @Test
+  void briefWaitsAreNotExaminedAndHideNoHoldOf200Milliseconds() throws IOException {
+    Fake other = jvm.start("other");
+    pass(1000);
+    jvm.examinations = 0;
+    for (int sweep = 0; sweep < 200; sweep++) {
+      (sweep % 2 == 0 ? waiter : other).blocksOn(CACHE, holder, "shop.Cache.get:3");
+      (sweep % 2 == 0 ? other : waiter).runs("shop.Api.run:2");
+      pass(50);
+    }
+    assertThat(jvm.examinations).isLessThan(100);
+
+    found.clear();
+    other.runs("shop.Api.run:2");
+    holder.runs("shop.Cache.load:7");
+    waiter.blocksOn(CACHE, holder, "shop.Cache.get:3");
+    pass(150);
+    assertThat(found(Kind.AWAITS_LOCK, waiter))
+        .extracting(Observation::ownerStack)
+        .containsOnly(Stack.of("shop.Cache.load:7"));
+  }
+
+  @Test
   void aDeadlockHasTheTwoSamplesThatProveItBeforeTheNextRound() throws IOException {
     pass(1000);
     waiter.blocksOn(CACHE, holder, "shop.Cache.get:3");

@@ -17,10 +17,8 @@ record Estimate(double mean, double variance) {
     return new Estimate(mean + other.mean, variance + other.variance);
   }
 
-  /** By how much this exceeds the middle of those two. */
-  Estimate above(Estimate before, Estimate after) {
-    return new Estimate(
-        mean - (before.mean + after.mean) / 2, variance + (before.variance + after.variance) / 4);
+  Estimate minus(Estimate other) {
+    return new Estimate(mean - other.mean, variance + other.variance);
   }
 
   /** For a difference of natural logarithms. */

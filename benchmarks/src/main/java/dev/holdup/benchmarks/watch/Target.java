@@ -30,6 +30,9 @@ record Target(Child child, Path safepointLog, @Nullable Customers customers)
         Child.java(
             Workload.class,
             "-Xlog:safepoint:file=" + log + "::filecount=0",
+            "-Dwork=" + Integer.getInteger("work", 10_000),
+            // Otherwise the work's speed changes by a percent whenever its callers are recompiled.
+            "-XX:CompileCommand=dontinline," + Workload.class.getName() + "::compute",
             // Otherwise most full collections leave some dead objects in place.
             "-XX:MarkSweepAlwaysCompactCount=1");
     if (name.endsWith("v")) {

@@ -17,7 +17,8 @@ import org.apache.commons.io.file.PathUtils;
  * <ul>
  *   <li>What to measure: {@code delays} and {@code twins} (the default), {@code alternating},
  *       {@code footprint}.
- *   <li>The way in: {@code agent} and {@code jmx}.
+ *   <li>The way in: {@code agent} and {@code jmx}. For {@code twins} also the recorder alone, with
+ *       the settings in its name: {@code jfr-none}, {@code jfr-default} or {@code jfr-profile}.
  *   <li>Workloads: {@code cpu}, {@code locks}, {@code handoff}, {@code churn} or {@code quiet},
  *       each with a pool such as {@code +2000} or, on virtual threads and JDK 25, {@code +100000v}.
  *       {@code shop} is the lab's service under {@link Customers}, and needs PostgreSQL.
@@ -25,7 +26,8 @@ import org.apache.commons.io.file.PathUtils;
  *
  * <p>The property {@code seconds} sets how long a figure is measured, {@code warmup} how long the
  * workload is watched before that, {@code runs} the number of alternating turns, {@code minutes}
- * the length of {@code footprint}, and {@code launcher} where Holdup is.
+ * the length of {@code footprint}, {@code work} the rounds of computing between hand-offs, and
+ * {@code launcher} where Holdup is.
  *
  * <p>The workload fills the first core, and the watcher and the pipeline have the others, as where
  * a machine has CPU to spare. The shares of CPU are in percent of one core. Linux only.
@@ -43,7 +45,7 @@ public final class WatchBenchmark {
           "handoff+100000v",
           "shop");
   private static final String WORKLOAD = "shop|(cpu|locks|handoff|churn|quiet)(\\+\\d+v?)?";
-  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 30));
+  private static final long MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("seconds", 20));
   private static final long WARM_UP_MILLIS = TimeUnit.SECONDS.toMillis(Long.getLong("warmup", 150));
   private static final long FOOTPRINT_MILLIS =
       TimeUnit.MINUTES.toMillis(Long.getLong("minutes", 30));
@@ -55,12 +57,16 @@ public final class WatchBenchmark {
     List<String> measures = words.stream().filter(MEASURES::contains).toList();
     List<Way> ways = Stream.of(Way.values()).filter(way -> words.contains(way.toString())).toList();
     List<String> workloads = words.stream().filter(word -> word.matches(WORKLOAD)).toList();
-    if (measures.size() + ways.size() + workloads.size() < words.size()) {
+    List<String> recorders =
+        words.stream().filter(word -> word.matches(Onlooker.RECORDER)).toList();
+    if (measures.size() + ways.size() + recorders.size() + workloads.size() < words.size()) {
       throw new IllegalArgumentException(
           "arguments are "
               + MEASURES
               + ", "
               + List.of(Way.values())
+              + ", "
+              + Onlooker.RECORDER
               + " and "
               + WORKLOAD
               + ", not all of "
@@ -71,14 +77,20 @@ public final class WatchBenchmark {
     try (Pipeline up = new Pipeline(folder, "")) {
       List<String> usual = workloads.isEmpty() ? List.of("delays", "twins") : List.of("twins");
       for (String measure : or(measures, usual)) {
-        run(up, measure, or(ways, List.of(Way.values())), workloads);
+        run(
+            up,
+            measure,
+            recorders.isEmpty() ? or(ways, List.of(Way.values())) : ways,
+            recorders,
+            workloads);
       }
     } finally {
       PathUtils.deleteDirectory(folder);
     }
   }
 
-  private static void run(Pipeline up, String measure, List<Way> ways, List<String> workloads)
+  private static void run(
+      Pipeline up, String measure, List<Way> ways, List<String> recorders, List<String> workloads)
       throws IOException, InterruptedException {
     switch (measure) {
       case "delays" -> {
@@ -88,8 +100,15 @@ public final class WatchBenchmark {
       }
       case "twins" -> {
         TwinOverhead.printHeading();
+        List<Onlooker> onlookers =
+            Stream.concat(
+                    ways.stream().map(way -> Onlooker.watcher(up, way)),
+                    recorders.stream().map(Onlooker::recorder))
+                .toList();
         for (String workload : or(workloads, BUSY_WORKLOADS)) {
-          new TwinOverhead(up, MILLIS, WARM_UP_MILLIS).measure(workload, ways);
+          for (Onlooker onlooker : onlookers) {
+            new TwinOverhead(MILLIS, WARM_UP_MILLIS).measure(workload, onlooker);
+          }
         }
       }
       case "alternating" -> {

@@ -37,6 +37,7 @@ public final class Workload {
 
   private static final int WORKERS = 16;
   private static final int OPERATIONS_PER_YIELD = 256;
+  private static final int ROUNDS_PER_HANDOFF = Integer.getInteger("work", 0);
   private static final Object MONITOR = new Object();
   private static final Lock LOCK = new ReentrantLock();
   private static final LongAdder OPERATIONS = new LongAdder();
@@ -143,7 +144,7 @@ public final class Workload {
             i ->
                 number -> {
                   Object task = queues.get(i).take();
-                  compute(10_000);
+                  compute(ROUNDS_PER_HANDOFF);
                   queues.get((i + 1) % WORKERS).add(task);
                 })
         .toList();

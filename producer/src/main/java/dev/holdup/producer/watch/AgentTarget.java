@@ -12,8 +12,12 @@ final class AgentTarget extends Target {
   final LocalProcess process;
   final AgentLease lease;
 
-  private AgentTarget(JvmIdentity jvm, LocalProcess process, AgentLease lease) {
+  /** Those that the JVM may use. */
+  final int cores;
+
+  private AgentTarget(JvmIdentity jvm, LocalProcess process, AgentLease lease, int cores) {
     super(jvm);
+    this.cores = cores;
     this.process = process;
     this.lease = lease;
   }
@@ -36,7 +40,8 @@ final class AgentTarget extends Target {
               status.getProperty("pidAtHost", ""),
               Long.parseLong(status.getProperty("startMillis", "")),
               process.foreignNamespace("pid"));
-      return new AgentTarget(jvm, process, lease);
+      return new AgentTarget(
+          jvm, process, lease, Short.parseShort(status.getProperty("cores", "1")));
     } catch (IOException | RuntimeException e) {
       lease.close();
       throw e;

@@ -57,7 +57,11 @@ final class AgentView implements View {
       AgentTarget target, TraceSink out, Consumer<TraceEvent> observer, WatchOptions options) {
     this.target = target;
     warnings = options.warnings();
-    thresholds = new Thresholds(options.threshold(), true, System.nanoTime());
+    thresholds =
+        Thresholds.withAgent(
+            options.threshold(),
+            new Saturation(target.cores, target.process::cpuNanos),
+            System.nanoTime());
     sink = new WatchSink(out, event -> true, observer.andThen(thresholds::observe));
   }
 

@@ -46,7 +46,7 @@ final class JmxView implements View {
     this.sink = sink;
     this.observer = observer;
     warnings = options.warnings();
-    thresholds = new Thresholds(options.threshold(), false, System.nanoTime());
+    thresholds = Thresholds.withoutAgent(options.threshold(), System.nanoTime());
     WatchSink polled = new WatchSink(sink, event -> true, this::observe);
     WatchSink recorded = new WatchSink(sink, WatchSink::isNoDump, this::observe);
     int roundsPerSecond = Math.min(MAX_ROUNDS_PER_SECOND, target.cores());

@@ -48,6 +48,11 @@ record LocalProcess(ProcessHandle handle) {
     return PROC.resolve(Long.toString(pid())).resolve(name);
   }
 
+  /** 0 once it has gone. */
+  long cpuNanos() {
+    return handle.info().totalCpuDuration().orElse(Duration.ZERO).toNanos();
+  }
+
   /** Also if its parent has not collected it yet, or another process has its pid by now. */
   boolean hasExited() {
     try {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The recording's settings, which follow the rate of events so that recording stays cheap. */
 final class Thresholds {
@@ -18,14 +19,12 @@ final class Thresholds {
   /** Most of a server's parks are those of idle workers, which the agent's events leave out. */
   private static final int MAX_JDK_PARKS_PER_SECOND_WITH_AGENT = 100;
 
+  /** With the deep stacks of its waiter and its waker, a wait can cost 40 µs. */
+  private static final int MAX_BRIEF_WAITS_PER_SATURATED_CORE = 20;
+
   private static final int MAX_INLININGS_PER_SECOND = 5000;
 
-  /** Below the default rules' 250 ms, so that no wait that alerts is missed. */
-  private static final long MAX_RAISED_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-
-  private static final long FIRST_RAISE_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
   private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
-  private static final int CALM_PERIODS = 15;
 
   /** Shorter calls and sleeps are a healthy program's daily work. */
   private static final long CALL_FLOOR_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
@@ -37,7 +36,10 @@ final class Thresholds {
           SpanKind.PARK, List.of("ThreadPark"),
           SpanKind.PINNED, List.of("VirtualThreadPinned"));
 
-  /** They are on by themselves in a JVM that has the agent. */
+  /**
+   * They are on by themselves in a JVM that has the agent, which adds up the shorter waits of these
+   * kinds.
+   */
   private static final Map<SpanKind, List<String>> AGENT_EVENTS =
       Map.of(
           SpanKind.PARK,
@@ -88,74 +90,53 @@ final class Thresholds {
           "SweepCodeCache",
           "CodeCacheFull");
 
-  private static final class Level {
-    final long floorNanos;
-    final int maxPerSecond;
-    long thresholdNanos;
-    long events;
-    int calmPeriods;
-
-    Level(long floorNanos, int maxPerSecond) {
-      this.floorNanos = floorNanos;
-      this.maxPerSecond = maxPerSecond;
-      this.thresholdNanos = floorNanos;
-    }
-
-    /** Shorter waits come from other settings than this level's. */
-    void count(Wait wait) {
-      events += wait.durationNanos() >= thresholdNanos ? 1 : 0;
-    }
-
-    void adapt(double seconds) {
-      double perSecond = events / seconds;
-      events = 0;
-      calmPeriods = perSecond < maxPerSecond / 10.0 ? calmPeriods + 1 : 0;
-      if (perSecond > maxPerSecond) {
-        long raisedNanos =
-            Math.max(FIRST_RAISE_NANOS, thresholdNanos * (perSecond > 4 * maxPerSecond ? 8 : 2));
-        thresholdNanos = Math.max(floorNanos, Math.min(MAX_RAISED_NANOS, raisedNanos));
-      } else if (calmPeriods == CALM_PERIODS) {
-        calmPeriods = 0;
-        thresholdNanos = Math.max(floorNanos, thresholdNanos / 2);
-      }
-    }
-  }
-
-  private final Map<SpanKind, Level> levels = new EnumMap<>(SpanKind.class);
+  private final Map<SpanKind, ThresholdLevel> levels = new EnumMap<>(SpanKind.class);
 
   /** That of jdk.ThreadPark. The agent records the parks between it and the level of all parks. */
-  private final Level jdkParks;
+  private final ThresholdLevel jdkParks;
+
+  /** Null with no agent, where nothing adds up the waits that a threshold leaves out. */
+  private final @Nullable Saturation saturation;
 
   private long periodStartNanoTime;
   private long inlinings;
   private int periodsWithoutInlining;
 
-  Thresholds(Duration floor, boolean withAgent, long nanoTime) {
+  private Thresholds(
+      Duration floor, int maxJdkParksPerSecond, @Nullable Saturation saturation, long nanoTime) {
+    this.saturation = saturation;
     periodStartNanoTime = nanoTime;
-    WAIT_EVENTS
-        .keySet()
-        .forEach(kind -> levels.put(kind, new Level(floor.toNanos(), MAX_WAITS_PER_SECOND)));
+    for (SpanKind kind : WAIT_EVENTS.keySet()) {
+      levels.put(kind, new ThresholdLevel(floor.toNanos(), MAX_WAITS_PER_SECOND));
+    }
     long callFloorNanos = Math.max(CALL_FLOOR_NANOS, floor.toNanos());
-    CALL_EVENTS
-        .keySet()
-        .forEach(kind -> levels.put(kind, new Level(callFloorNanos, MAX_WAITS_PER_SECOND)));
-    jdkParks =
-        new Level(
-            floor.toNanos(),
-            withAgent ? MAX_JDK_PARKS_PER_SECOND_WITH_AGENT : MAX_WAITS_PER_SECOND);
+    for (SpanKind kind : CALL_EVENTS.keySet()) {
+      levels.put(kind, new ThresholdLevel(callFloorNanos, MAX_WAITS_PER_SECOND));
+    }
+    jdkParks = new ThresholdLevel(floor.toNanos(), maxJdkParksPerSecond);
+  }
+
+  static Thresholds withoutAgent(Duration floor, long nanoTime) {
+    return new Thresholds(floor, MAX_WAITS_PER_SECOND, null, nanoTime);
+  }
+
+  static Thresholds withAgent(Duration floor, Saturation saturation, long nanoTime) {
+    return new Thresholds(floor, MAX_JDK_PARKS_PER_SECOND_WITH_AGENT, saturation, nanoTime);
   }
 
   void observe(TraceEvent event) {
     if (event instanceof Wait wait) {
-      Level level = levels.get(wait.kind());
+      ThresholdLevel level = levels.get(wait.kind());
       if (level != null) {
-        level.count(wait);
+        level.count(wait.durationNanos());
       }
       if (wait.kind() == SpanKind.PARK) {
-        jdkParks.count(wait);
+        jdkParks.count(wait.durationNanos());
       }
     } else if (event instanceof Inlining) {
       inlinings++;
+    } else if (saturation != null) {
+      saturation.observe(event);
     }
   }
 
@@ -167,11 +148,18 @@ final class Thresholds {
     Map<String, String> before = settings(false);
     double seconds = (nanoTime - periodStartNanoTime) / 1e9;
     periodStartNanoTime = nanoTime;
-    levels.values().forEach(level -> level.adapt(seconds));
-    jdkParks.adapt(seconds);
+    int maxBrief =
+        saturation != null && saturation.endPeriod(seconds)
+            ? MAX_BRIEF_WAITS_PER_SATURATED_CORE * saturation.cores
+            : Integer.MAX_VALUE;
+    levels.forEach(
+        (kind, level) ->
+            level.endPeriod(
+                seconds, AGENT_EVENTS.containsKey(kind) ? maxBrief : Integer.MAX_VALUE));
+    jdkParks.endPeriod(seconds, maxBrief);
     periodsWithoutInlining =
         inlinings / seconds > MAX_INLININGS_PER_SECOND
-            ? CALM_PERIODS
+            ? ThresholdLevel.CALM_PERIODS
             : Math.max(0, periodsWithoutInlining - 1);
     inlinings = 0;
     return !settings(false).equals(before);
@@ -184,7 +172,7 @@ final class Thresholds {
     FIXED_THRESHOLDS.forEach((name, threshold) -> enable(settings, name, threshold, false));
     levels.forEach(
         (kind, level) -> {
-          String threshold = text(level.thresholdNanos);
+          String threshold = text(level.nanos());
           WAIT_EVENTS
               .getOrDefault(kind, CALL_EVENTS.getOrDefault(kind, List.of()))
               .forEach(name -> enable(settings, name, threshold, true));
@@ -192,7 +180,7 @@ final class Thresholds {
               .getOrDefault(kind, List.of())
               .forEach(name -> settings.put(name + "#threshold", threshold));
         });
-    settings.put("jdk.ThreadPark#threshold", text(everyPark ? 0 : jdkParks.thresholdNanos));
+    settings.put("jdk.ThreadPark#threshold", text(everyPark ? 0 : jdkParks.nanos()));
     THROTTLED_EVENTS.forEach(name -> settings.put("jdk." + name + "#throttle", "off"));
     enable(settings, "ObjectAllocationSample", "0 ns", true);
     settings.put("jdk.ObjectAllocationSample#throttle", "20/s");

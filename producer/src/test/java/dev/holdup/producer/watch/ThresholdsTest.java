@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ThresholdsTest {
-  private Thresholds thresholds = new Thresholds(Duration.ofMillis(1), false, 0);
+  private Thresholds thresholds = Thresholds.withoutAgent(Duration.ofMillis(1), 0);
   private long nanoTime;
 
   private String parkThresholdAfter(int seconds, int parksPerSecond, long parkMillis) {
@@ -45,13 +45,26 @@ class ThresholdsTest {
 
   @Test
   void withTheAgentTheJdkGivesWayFarSoonerAndTheAgentGoesOnRecording() {
-    thresholds = new Thresholds(Duration.ofMillis(1), true, 0);
+    thresholds = Thresholds.withAgent(Duration.ofMillis(1), new Saturation(2, () -> nanoTime), 0);
 
     assertThat(parkThresholdAfter(20, 90, 3)).isEqualTo("1 ms");
     assertThat(parkThresholdAfter(20, 300, 3)).isEqualTo("4 ms");
     assertThat(thresholds.settings(false))
         .containsEntry("holdup.ThreadPark#threshold", "1 ms")
         .containsEntry("holdup.Unpark#threshold", "1 ms");
+  }
+
+  @Test
+  void aSaturatedJvmKeepsFewBriefWaitsAndAllOthers() {
+    thresholds =
+        Thresholds.withAgent(Duration.ofMillis(1), new Saturation(2, () -> 2 * nanoTime), 0);
+
+    parkThresholdAfter(20, 30, 3);
+    assertThat(thresholds.settings(false)).containsEntry("holdup.ThreadPark#threshold", "1 ms");
+    parkThresholdAfter(20, 60, 9);
+    assertThat(thresholds.settings(false)).containsEntry("holdup.ThreadPark#threshold", "10 ms");
+    parkThresholdAfter(20, 900, 11);
+    assertThat(thresholds.settings(false)).containsEntry("holdup.ThreadPark#threshold", "10 ms");
   }
 
   @Test

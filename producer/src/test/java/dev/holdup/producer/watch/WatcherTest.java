@@ -142,7 +142,7 @@ class WatcherTest {
         TargetRecording recording =
             new TargetRecording(
                 target, new RecordingFeed(sink, 1, () -> warnings.add("missed chunks")))) {
-      recording.start(new Thresholds(WatchOptions.DEFAULT_THRESHOLD, 0).settings(false));
+      recording.start(Thresholds.withoutAgent(WatchOptions.DEFAULT_THRESHOLD, 0).settings(false));
       program.tell("hold");
       await(
           () -> {
