@@ -52,6 +52,7 @@ class AgentTest {
               "jdk.ThreadPark",
               "jdk.JavaMonitorEnter",
               "+holdup.Unpark",
+              "+holdup.ThreadPark",
               "+holdup.VirtualThreadPark",
               "+holdup.VirtualThreadMonitorEnter")
           .map(event -> "," + event + "#threshold=200ms")
@@ -68,6 +69,12 @@ class AgentTest {
     record("holders", THIS_JDK, HoldersJvm.class, "platform", "");
     record("executors", THIS_JDK, ExecutorsJvm.class, JAR.toString(), "", LOADED_LATER);
     record("short waits", THIS_JDK, ShortWaitsJvm.class, "platform", RAISED_THRESHOLDS);
+    record(
+        "short parks",
+        THIS_JDK,
+        ShortWaitsJvm.class,
+        "platform",
+        ",jdk.ThreadPark#threshold=200ms,+holdup.ThreadPark#threshold=1ms");
     record("overflow", THIS_JDK, MishapsJvm.class, "overflow", "");
     record("barging", THIS_JDK, MishapsJvm.class, "barging", ",+holdup.Unpark#threshold=1s");
     for (Path jdk : Program.jdk25().stream().toList()) {
@@ -223,7 +230,7 @@ class AgentTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"short waits", "short virtual waits"})
+  @ValueSource(strings = {"short waits", "short parks", "short virtual waits"})
   void lostTimeHasTheWaitsBelowTheThresholdAndNoneTwice(String name) {
     JsonNode report = reportOf(name);
     Program jvm = RECORDED.get(name);
@@ -231,6 +238,23 @@ class AgentTest {
     // The program's clock also counts the time in which a woken thread waits for a CPU.
     assertThat(report.at("/lostTime/locks").asDouble() / printed(jvm, "locks")).isBetween(0.8, 1.1);
     assertThat(report.at("/lostTime/pools").asDouble() / printed(jvm, "pools")).isBetween(0.8, 1.1);
+  }
+
+  @Test
+  void parksBelowTheJdksThresholdAreRecordedUnlessTheyAreAnIdleWorkers() throws IOException {
+    JsonNode report = reportOf("short parks");
+
+    JsonNode lock = lock(report, "atLock");
+    assertThat(lock.path("waits").asInt())
+        .isBetween(ShortWaitsJvm.TURNS, ShortWaitsJvm.THREADS * ShortWaitsJvm.TURNS);
+    assertThat(lock.path("ownerStack").toString()).contains("ShortWaitsJvm.atLock:");
+    assertThat(report.findValuesAsText("holdup.ThreadPark threshold")).contains("1 ms");
+    assertThat(RecordingFile.readAllEvents(folder.resolve("short parks.jfr")))
+        .filteredOn(event -> event.getEventType().getName().equals("holdup.ThreadPark"))
+        .filteredOn(event -> event.getThread().getJavaName().equals("worker"))
+        .extracting(event -> event.getClass("parkedClass").getName())
+        .as("the parks within its tasks, and none between them")
+        .containsOnly(ShortWaitsJvm.Pool.class.getName());
   }
 
   @Test

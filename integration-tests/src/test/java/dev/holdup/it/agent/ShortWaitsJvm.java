@@ -2,19 +2,22 @@ package dev.holdup.it.agent;
 
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Threads take turns at a lock, a monitor and a pool, mostly for a few milliseconds. It prints how
- * long they waited.
+ * long they waited. Meanwhile an executor's worker parks both within its tasks and between them.
  */
 @SuppressWarnings("LockNotBeforeTry")
 final class ShortWaitsJvm {
-  private static final int THREADS = 4;
-  private static final int TURNS = 40;
+  static final int THREADS = 4;
+  static final int TURNS = 40;
   private static final Lock LOCK = new ReentrantLock(true);
   private static final Pool POOL = new Pool();
   private static final AtomicLong LOCKS_NANOS = new AtomicLong();
@@ -37,15 +40,23 @@ final class ShortWaitsJvm {
             Thread.sleep(2500);
           });
     }
+    ThreadPoolExecutor executor =
+        (ThreadPoolExecutor) Executors.newFixedThreadPool(1, task -> new Thread(task, "worker"));
+    executor.prestartCoreThread();
     // The agent reads each thread once a second, and needs a reading from before its waits and one
     // after.
     Thread.sleep(3000);
     start.countDown();
+    for (int i = 0; i < 10; i++) {
+      executor.execute(() -> LockSupport.parkNanos(POOL, 3_000_000));
+      Thread.sleep(30);
+    }
     threads.join();
+    executor.shutdown();
     System.out.println("locks=" + LOCKS_NANOS + " pools=" + POOLS_NANOS);
   }
 
-  private static final class Pool {
+  static final class Pool {
     final Semaphore free = new Semaphore(1, true);
 
     void borrow() throws InterruptedException {

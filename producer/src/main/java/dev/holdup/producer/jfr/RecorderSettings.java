@@ -14,6 +14,7 @@ final class RecorderSettings {
           Map.entry("jdk.JavaMonitorEnter", "contention on monitors"),
           Map.entry("jdk.JavaMonitorWait", "time in Object.wait"),
           Map.entry("jdk.ThreadPark", "parks and contention on java.util.concurrent locks"),
+          Map.entry("holdup.ThreadPark", "the parks below the threshold of jdk.ThreadPark"),
           Map.entry("jdk.VirtualThreadPinned", "pinned virtual threads"),
           Map.entry("jdk.SocketRead", "slow peers"),
           Map.entry("jdk.FileWrite", "slow disks and pipes"),
