@@ -161,6 +161,9 @@ final class Events {
     @Label("Time That the Next Task Has Been Queued")
     @Timespan
     long queuedFor;
+
+    @Label("Carries Virtual Threads")
+    boolean carriers;
   }
 
   @Name("holdup.WaitSum")

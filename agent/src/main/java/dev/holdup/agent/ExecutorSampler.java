@@ -54,6 +54,7 @@ final class ExecutorSampler {
       next.put(key, history);
       Events.Executor event = new Events.Executor();
       event.worker = pool.getValue().thread();
+      event.carriers = PlatformThreads.isCarrier(event.worker);
       if (pool.getKey() instanceof ForkJoinPool forkJoin) {
         readForkJoin(forkJoin, finder, history.age, event);
       } else {

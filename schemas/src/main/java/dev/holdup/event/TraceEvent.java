@@ -4,6 +4,7 @@ import dev.holdup.avro.AllocationChange;
 import dev.holdup.avro.CodeCacheState;
 import dev.holdup.avro.CompilationResult;
 import dev.holdup.avro.EnterReason;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.GcMode;
 import dev.holdup.avro.InliningDecision;
 import dev.holdup.avro.Look;
@@ -728,7 +729,8 @@ public sealed interface TraceEvent {
       int busyWorkers,
       int workerLimit,
       long queuedTasks,
-      long queuedNanos)
+      long queuedNanos,
+      ExecutorKind kind)
       implements TraceEvent {
     /** The {@code queuedTasks} of a pool that hands each task straight to a worker. */
     public static final long NO_QUEUE = -1;
@@ -750,7 +752,8 @@ public sealed interface TraceEvent {
           .number(busyWorkers)
           .number(workerLimit)
           .number(queuedTasks)
-          .number(queuedNanos);
+          .number(queuedNanos)
+          .symbol(kind);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.holdup.avro.AllocationChange;
 import dev.holdup.avro.CodeCacheState;
 import dev.holdup.avro.CompilationResult;
 import dev.holdup.avro.EnterReason;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.GcMode;
 import dev.holdup.avro.InliningDecision;
 import dev.holdup.avro.Look;
@@ -55,6 +56,7 @@ final class EventDecoder {
   private static final EnterReason[] ENTER_REASONS = EnterReason.values();
   private static final GcMode[] GC_MODES = GcMode.values();
   private static final InliningDecision[] INLINING_DECISIONS = InliningDecision.values();
+  private static final ExecutorKind[] EXECUTOR_KINDS = ExecutorKind.values();
   private static final Look[] LOOKS = Look.values();
   private static final MarkerType[] MARKER_TYPES = MarkerType.values();
   private static final Outcome[] OUTCOMES = Outcome.values();
@@ -248,7 +250,8 @@ final class EventDecoder {
               in.integer(),
               in.integer(),
               in.number(),
-              in.number());
+              in.number(),
+              in.symbol(EXECUTOR_KINDS));
       case 31 ->
           new WaitSum(
               timeNanos,

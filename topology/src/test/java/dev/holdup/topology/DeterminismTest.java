@@ -25,6 +25,7 @@ import dev.holdup.avro.Alert;
 import dev.holdup.avro.AllocationChange;
 import dev.holdup.avro.CompilationResult;
 import dev.holdup.avro.Diagnosis;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.InliningDecision;
 import dev.holdup.avro.Outcome;
 import dev.holdup.avro.SeenState;
@@ -254,7 +255,15 @@ class DeterminismTest {
             case 9 -> random.nextInt(20) == 0 ? Stage.starved(now, 200) : List.of();
             case 10 ->
                 Stage.all(
-                    new ExecutorReading(at(now), Script.thread("http-0"), 4, 4, 4, place % 2, 1000),
+                    new ExecutorReading(
+                        at(now),
+                        Script.thread("http-0"),
+                        4,
+                        4,
+                        4,
+                        place % 2,
+                        1000,
+                        ExecutorKind.POOL),
                     new WaitSum(
                         at(now),
                         ThreadRef.NONE,

@@ -1,5 +1,6 @@
 package dev.holdup.benchmarks.query;
 
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.GcMode;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Stack;
@@ -111,7 +112,14 @@ public final class Service {
     long queued = busy == THREADS ? 1 : 0;
     sink.event(
         new ExecutorReading(
-            timeNanos, worker(), THREADS, busy, THREADS, queued, queued * duration()));
+            timeNanos,
+            worker(),
+            THREADS,
+            busy,
+            THREADS,
+            queued,
+            queued * duration(),
+            ExecutorKind.POOL));
   }
 
   public void flush() {

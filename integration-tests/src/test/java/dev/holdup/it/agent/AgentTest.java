@@ -37,6 +37,8 @@ class AgentTest {
   private static final String AGENT = "-javaagent:" + JAR;
   private static final List<String> LOADED_LATER =
       List.of("-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading");
+  private static final List<String> TWO_CARRIERS =
+      List.of(AGENT, "-Djdk.virtualThreadScheduler.parallelism=2");
   private static final List<String> WITH_OPEN_TELEMETRY =
       List.of(
           "-javaagent:"
@@ -88,11 +90,13 @@ class AgentTest {
       record("virtual holders", jdk, HoldersJvm.class, "virtual", "");
       record("hang", jdk, MishapsJvm.class, "hang", "");
       record("busy carrier", jdk, MishapsJvm.class, "busy carrier", "");
+      record("pinned in initialisers", jdk, CarriersJvm.class, "initialisers", "", TWO_CARRIERS);
       record("monitors", jdk, MonitorsJvm.class, JAR.toString(), "", LOADED_LATER);
       record("short virtual waits", jdk, ShortWaitsJvm.class, "virtual", RAISED_THRESHOLDS);
     }
     for (Path jdk : Program.jdk21().stream().toList()) {
       record("virtual holders on 21", jdk, HoldersJvm.class, "virtual", "");
+      record("pinned at a lock", jdk, CarriersJvm.class, "lock", "", TWO_CARRIERS);
       record(
           "pinned on 21",
           jdk,
@@ -191,6 +195,27 @@ class AgentTest {
     assertThat(diagnoses(reportOf("pinned on 21")))
         .extracting(diagnosis -> diagnosis.path("activity").asText(), AgentTest::guiltyMethod)
         .containsExactly(tuple("socket", "read"));
+  }
+
+  @Test
+  void callsThatPinAllCarriersAreOneOutage() {
+    JsonNode diagnosis =
+        assertThat(diagnoses(reportOf("pinned in initialisers"))).singleElement().actual();
+
+    assertThat(guiltyMethod(diagnosis)).isEqualTo("fetch");
+    assertThat(diagnosis.path("summary").asText())
+        .startsWith("2 threads wait for an answer")
+        .containsPattern("no carrier thread is free, and 3\\d threads are queued for one");
+  }
+
+  @Test
+  void carriersThatAllWaitForALockAreDeadlockedOnJdk21() {
+    JsonNode diagnosis =
+        assertThat(diagnoses(reportOf("pinned at a lock"))).singleElement().actual();
+
+    assertThat(diagnosis.path("activity").asText()).isEqualTo("deadlock");
+    assertThat(diagnosis.path("summary").asText())
+        .contains("every carrier thread", "CarriersJvm.passThroughInMonitor");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static dev.holdup.it.dashboard.Scenes.SECOND;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.holdup.avro.AllocationChange;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.GcMode;
 import dev.holdup.avro.SpanKind;
 import dev.holdup.event.Stack;
@@ -58,10 +59,17 @@ class PanelsTest extends BrowserTest {
             long nanos = NOON + second * SECOND;
             trace.event(
                 new TraceEvent.ExecutorReading(
-                    nanos, new ThreadRef(1, 1, "http-1"), 50, 40, 200, 0, 0));
+                    nanos, new ThreadRef(1, 1, "http-1"), 50, 40, 200, 0, 0, ExecutorKind.POOL));
             trace.event(
                 new TraceEvent.ExecutorReading(
-                    nanos, new ThreadRef(1, 2, "mail-1"), 4, 4, 4, 10L * second, second * SECOND));
+                    nanos,
+                    new ThreadRef(1, 2, "mail-1"),
+                    4,
+                    4,
+                    4,
+                    10L * second,
+                    second * SECOND,
+                    ExecutorKind.POOL));
           }
         });
 

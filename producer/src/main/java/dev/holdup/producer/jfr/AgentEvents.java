@@ -1,6 +1,7 @@
 package dev.holdup.producer.jfr;
 
 import com.carrotsearch.hppc.LongObjectHashMap;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.Look;
 import dev.holdup.avro.SeenState;
 import dev.holdup.avro.SpanKind;
@@ -141,7 +142,8 @@ final class AgentEvents {
             (int) event.number("busyWorkers"),
             (int) event.number("workerLimit"),
             event.number("queuedTasks"),
-            event.nanos("queuedFor")));
+            event.nanos("queuedFor"),
+            event.flag("carriers") ? ExecutorKind.CARRIERS : ExecutorKind.POOL));
   }
 
   void waitSum(JfrEvent event) {

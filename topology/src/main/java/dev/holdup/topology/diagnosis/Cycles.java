@@ -149,11 +149,8 @@ final class Cycles {
   }
 
   /** One dump only suggests this; the alarm then waits until nothing has contradicted it. */
-  void waitsForItself(Finding finding, Stay stay, int threads) {
-    String pool =
-        stay.has(Trait.EVENT_LOOP)
-            ? stay.trail().getName()
-            : Wording.family(Families.nameOf(stay.trail().getName()));
+  void waitsForItself(Finding finding, Stay stay, String family, int threads) {
+    String pool = stay.has(Trait.EVENT_LOOP) ? stay.trail().getName() : Wording.family(family);
     Place root =
         Places.of(
             stay.hold(),

@@ -1,6 +1,7 @@
 package dev.holdup.topology.diagnosis;
 
 import com.carrotsearch.hppc.LongHashSet;
+import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.store.diagnosis.Family;
 import dev.holdup.avro.store.diagnosis.KnownExecutor;
 import dev.holdup.avro.store.diagnosis.KnownTarget;
@@ -125,11 +126,14 @@ final class Families {
       return;
     }
     KnownExecutor known =
-        executors.computeIfAbsent(name, unused -> new KnownExecutor(name, 0L, 0L, 0, 0L));
+        executors.computeIfAbsent(name, unused -> new KnownExecutor(name, 0L, 0L, 0, 0L, 0L));
     if (reading.isFull()) {
       known.setFullNanos(reading.timeNanos());
       known.setWorkerLimit(reading.workerLimit());
       known.setQueuedTasks(reading.queuedTasks());
+      if (reading.kind() == ExecutorKind.CARRIERS && reading.queuedNanos() >= Stay.SECOND_NANOS) {
+        known.setStarvedNanos(reading.timeNanos());
+      }
     }
     // Noting every reading would have a healthy source's state saved every second.
     if (reading.isFull()
@@ -142,6 +146,16 @@ final class Families {
   /** Null unless the family's executor has been read lately. */
   @Nullable KnownExecutor executor(String name) {
     return executors.get(name);
+  }
+
+  /** The pool of carrier threads, if virtual threads have waited long for one since this time. */
+  @Nullable KnownExecutor carriersStarvedSince(long nanos) {
+    for (KnownExecutor known : executors.values()) {
+      if (known.getStarvedNanos() != 0 && known.getStarvedNanos() >= nanos) {
+        return known;
+      }
+    }
+    return null;
   }
 
   void forgetExecutorsUnreadAt(long nowNanos) {

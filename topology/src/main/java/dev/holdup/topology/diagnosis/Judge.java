@@ -32,7 +32,7 @@ final class Judge {
   private static final int LONE_WORK_FACTOR = 5;
 
   /** An executor is read every second, and a live source's readings come up to two seconds late. */
-  private static final long READING_HOLDS_NANOS = 4 * Stay.SECOND_NANOS;
+  static final long READING_HOLDS_NANOS = 4 * Stay.SECOND_NANOS;
 
   private static final int FULL_PERCENT = 80;
   private static final int MAX_FULL_FAMILIES = 32;

@@ -53,6 +53,7 @@ final class Review {
   private final Map<String, List<Stay>> byFamily = new HashMap<>();
   private final Cycles cycles;
   private @Nullable Suspects suspects;
+  private @Nullable CarrierShortage shortage;
 
   Review(Lookout lookout, long nowNanos, boolean atDump) {
     this.lookout = lookout;
@@ -65,6 +66,8 @@ final class Review {
 
   void run() {
     trails.all().forEach(this::collect);
+    shortage = CarrierShortage.among(byThread.values(), lookout.families(), nowNanos);
+    byThread.values().forEach(this::group);
     groups.values().forEach(group -> group.stays.sort(Comparator.comparingLong(Stay::startNanos)));
     for (Group group : groups.values()) {
       if (group.finding != null || deservesFinding(group)) {
@@ -87,16 +90,21 @@ final class Review {
     byFamily
         .computeIfAbsent(Families.nameOf(trail.getName()), unused -> new ArrayList<>())
         .add(stay);
-    if (!sighting.getMuted()
+  }
+
+  private void group(Stay stay) {
+    if (!requireNonNull(stay.trail().getSighting()).getMuted()
+        && (shortage == null || !shortage.prolongs(stay))
         && (stay.isAlwaysHeldUp() || stay.mayBeHeldUp() || stay.awaitsThread())) {
       Finding finding = stay.isAlwaysHeldUp() ? lookout.open(stay) : null;
+      Stay leader = shortage == null ? stay : shortage.leaderOf(stay);
       Group group =
           groups.computeIfAbsent(
-              finding == null ? stay.place().getResource() : finding.getKey(),
+              finding == null ? leader.place().getResource() : finding.getKey(),
               unused -> new Group());
       group.finding = finding == null ? group.finding : finding;
       group.stays.add(stay);
-      groupOfThread.put(trail.getThread(), group);
+      groupOfThread.put(stay.trail().getThread(), group);
     }
   }
 
@@ -231,8 +239,13 @@ final class Review {
     if (longest.hold() == Hold.CALL) {
       lookout.ownRoot(
           finding, longest, lookout.families().targetOf(longest.place()), Stay.SECOND_NANOS);
-    } else if (!findHolders(group, finding) && waitsForOwnPool(group)) {
-      cycles.waitsForItself(finding, longest, group.stays.size());
+    } else if (!findHolders(group, finding)) {
+      if (shortage != null && shortage.isDeadlockedBy(longest)) {
+        cycles.waitsForItself(finding, longest, shortage.family(), group.stays.size());
+      } else if (waitsForOwnPool(group)) {
+        String family = Families.nameOf(longest.trail().getName());
+        cycles.waitsForItself(finding, longest, family, group.stays.size());
+      }
     }
     return finding;
   }
@@ -291,6 +304,9 @@ final class Review {
               .max()
               .orElseThrow();
       judge.full(finding, longest, heldUp, fromNanos, Math.max(fromNanos, longest.endNanos()));
+    }
+    if (shortage != null && CarrierShortage.mayBePinned(longest)) {
+      finding.setRemark(shortage.remark());
     }
     judge.checkEventLoop(
         finding, longest, !finding.getRules().contains(Rule.EVENT_LOOP_BLOCKED.label()));

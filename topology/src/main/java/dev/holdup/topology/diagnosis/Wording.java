@@ -95,11 +95,11 @@ final class Wording {
             + (others.size() == 1 ? "another place" : others.size() + " other places");
   }
 
-  private static String count(int threads, String singular, String plural) {
+  static String count(long threads, String singular, String plural) {
     return threads == 1 ? "1 thread " + singular : many(threads) + " " + plural;
   }
 
-  private static String many(int threads) {
+  private static String many(long threads) {
     return String.format(Locale.ROOT, "%,d threads", threads);
   }
 
@@ -230,7 +230,7 @@ final class Wording {
   }
 
   static String waitsForItself(Stay stay, String pool, int threads) {
-    if (stay.has(Trait.CARRIER)) {
+    if (stay.has(Trait.CARRIER) || stay.has(Trait.PINNED)) {
       return "Deadlock, probably: every carrier thread of "
           + pool
           + " is pinned"
