@@ -182,6 +182,19 @@ class DiagnosesTest {
             });
   }
 
+  @ParameterizedTest
+  @CsvSource({"shop.Taxes.<clinit>:5, 0", "shop.Taxes.reload:9, 1"})
+  void briefPinsMakeNoDiagnosisInAnInitialiserWhichRunsOnce(String frame, int diagnoses) {
+    Stack stack = stack(HTTP, frame, REQUEST);
+    Rig rig =
+        Rig.of(
+            all(
+                clock(0, 4),
+                each(2, i -> finished(1000, 1600, "http-" + i, SpanKind.PINNED, "", stack, ""))));
+
+    assertThat(rig.view().diagnoses()).hasSize(diagnoses);
+  }
+
   @Test
   void aWaitThatWasSeenAndThenEndedIsLostOnce() {
     Rig rig = Rig.of(all(clock(0, 6), slowLoad(1000)));

@@ -67,11 +67,14 @@ final class Program implements AutoCloseable {
   }
 
   void stopRecording(Path file) throws IOException {
-    jcmd("JFR.stop", "name=lab", "filename=" + file.toAbsolutePath());
+    String answer = jcmd("JFR.stop", "name=lab", "filename=" + file.toAbsolutePath());
+    if (file.toFile().length() == 0) {
+      throw new IOException("the JVM wrote no recording: " + answer);
+    }
   }
 
-  private void jcmd(String... words) throws IOException {
-    Commands.output(jdk.tool("jcmd"), String.valueOf(pid()), String.join(" ", words));
+  private String jcmd(String... words) throws IOException {
+    return Commands.output(jdk.tool("jcmd"), String.valueOf(pid()), String.join(" ", words));
   }
 
   /** A JVM in an outage may never finish an orderly shutdown. */

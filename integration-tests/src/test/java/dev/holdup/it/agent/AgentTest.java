@@ -96,6 +96,7 @@ class AgentTest {
     }
     for (Path jdk : Program.jdk21().stream().toList()) {
       record("virtual holders on 21", jdk, HoldersJvm.class, "virtual", "");
+      record("pinned for a while", jdk, CarriersJvm.class, "monitor", "", TWO_CARRIERS);
       record("pinned at a lock", jdk, CarriersJvm.class, "lock", "", TWO_CARRIERS);
       record(
           "pinned on 21",
@@ -203,9 +204,17 @@ class AgentTest {
         assertThat(diagnoses(reportOf("pinned in initialisers"))).singleElement().actual();
 
     assertThat(guiltyMethod(diagnosis)).isEqualTo("fetch");
+    assertThat(diagnosis.path("threads").asInt()).as("with the bystanders").isEqualTo(7);
     assertThat(diagnosis.path("summary").asText())
-        .startsWith("2 threads wait for an answer")
+        .contains("for an answer from another service")
         .containsPattern("no carrier thread is free, and 3\\d threads are queued for one");
+  }
+
+  @Test
+  void waitsThatEndAfterCarriersWerePinnedBelongToThatOutage() {
+    assertThat(diagnoses(reportOf("pinned for a while")))
+        .extracting(diagnosis -> diagnosis.path("activity").asText(), AgentTest::guiltyMethod)
+        .containsExactly(tuple("sleep", "export"));
   }
 
   @Test

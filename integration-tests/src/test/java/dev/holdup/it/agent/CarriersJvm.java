@@ -29,10 +29,10 @@ final class CarriersJvm {
     Threads threads = new Threads(true);
     try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       silentPort = silent.getLocalPort();
-      if (args[0].equals("initialisers")) {
-        pinInInitialisers(threads);
-      } else {
-        pinBehindUnmountedThread(threads);
+      switch (args[0]) {
+        case "initialisers" -> pinInInitialisers(threads);
+        case "lock" -> pinBehindUnmountedThread(threads);
+        default -> pinAtMonitorForAWhile(threads);
       }
       Thread.sleep(300);
       threads.start(LATECOMERS, "latecomer", () -> {});
@@ -41,23 +41,39 @@ final class CarriersJvm {
     }
   }
 
-  /** Those that wait for the lock are not to blame: its holder would be done in a moment. */
   private static void pinInInitialisers(Threads threads) throws InterruptedException {
-    CountDownLatch held = new CountDownLatch(1);
     threads.start("taxes", () -> System.out.println(Taxes.RATE));
     Thread.sleep(1000);
+    startBystanders(threads);
+    threads.start("currencies", () -> System.out.println(Currencies.RATE));
+  }
+
+  /** Before JDK 24. It ends, and so do the waits of the bystanders. */
+  private static void pinAtMonitorForAWhile(Threads threads) throws InterruptedException {
+    threads.start("exporter", () -> export(6000));
+    Thread.sleep(1000);
+    startBystanders(threads);
+    threads.start("importer", () -> export(0));
+  }
+
+  private static synchronized void export(long millis) throws InterruptedException {
+    Thread.sleep(millis);
+  }
+
+  /** These are not to blame: with a carrier, their lock's holder would be done in a moment. */
+  private static void startBystanders(Threads threads) throws InterruptedException {
+    CountDownLatch held = new CountDownLatch(1);
     threads.start(
         "holder",
         () -> {
           LOCK.lock();
-          threads.start(5, "waiter", CarriersJvm::passThrough);
+          threads.start(5, "bystander", CarriersJvm::passThrough);
           Thread.sleep(100);
           held.countDown();
-          Thread.sleep(500);
+          Thread.sleep(200);
           LOCK.unlock();
         });
     held.await();
-    threads.start("currencies", () -> System.out.println(Currencies.RATE));
   }
 
   /** Before JDK 24: the lock is free, but the thread whose turn it is finds no carrier. */

@@ -1,11 +1,17 @@
 package dev.holdup.topology.diagnosis;
 
+import dev.holdup.avro.store.diagnosis.Cause;
+import dev.holdup.avro.store.diagnosis.Finding;
 import dev.holdup.avro.store.diagnosis.Hold;
 import dev.holdup.avro.store.diagnosis.KnownExecutor;
+import dev.holdup.avro.store.diagnosis.PinnedCarriers;
+import dev.holdup.avro.store.diagnosis.Waiters;
 import dev.holdup.topology.sites.Trait;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,16 +21,21 @@ import org.jspecify.annotations.Nullable;
 final class CarrierShortage {
   private final KnownExecutor carriers;
 
-  /** Longest first. */
-  private final List<Stay> pinned;
+  /** Longest first. Empty unless they are enough to take every carrier. */
+  final List<Stay> pinningAll;
+
+  private final @Nullable Stay longestCall;
 
   private CarrierShortage(KnownExecutor carriers, Collection<Stay> stays) {
     this.carriers = carriers;
-    pinned =
+    List<Stay> pinned =
         stays.stream()
-            .filter(CarrierShortage::isPinned)
+            .filter(CarrierShortage::mayBePinned)
             .sorted(Comparator.comparingLong(Stay::startNanos))
             .toList();
+    pinningAll = pinned.size() >= carriers.getWorkerLimit() ? pinned : List.of();
+    longestCall =
+        pinningAll.stream().filter(stay -> stay.hold() == Hold.CALL).findFirst().orElse(null);
   }
 
   /** Null if there is none. */
@@ -33,39 +44,24 @@ final class CarrierShortage {
     return carriers == null ? null : new CarrierShortage(carriers, stays);
   }
 
-  private static boolean isPinned(Stay stay) {
-    return stay.has(Trait.PINNED) || (stay.has(Trait.VIRTUAL) && stay.hold() == Hold.CLASS_INIT);
-  }
-
   /** A monitor pins its waiters before JDK 24, which their stacks do not show. */
   static boolean mayBePinned(Stay stay) {
-    return isPinned(stay) || (stay.has(Trait.VIRTUAL) && stay.hold() == Hold.MONITOR);
-  }
-
-  private boolean allArePinned() {
-    return !pinned.isEmpty() && pinned.size() >= carriers.getWorkerLimit();
-  }
-
-  /** Whether it was brief until the last carrier was pinned, and so says nothing of a cause. */
-  boolean prolongs(Stay stay) {
-    return allArePinned()
-        && stay.has(Trait.VIRTUAL)
-        && !mayBePinned(stay)
-        && stay.startNanos() > pinned.get(pinned.size() - 1).startNanos() - Stay.SECOND_NANOS;
+    return stay.has(Trait.PINNED)
+        || (stay.has(Trait.VIRTUAL)
+            && (stay.hold() == Hold.CLASS_INIT || stay.hold() == Hold.MONITOR));
   }
 
   /** The stay with which this one counts: for all pinned calls, that is the longest of them. */
   Stay leaderOf(Stay stay) {
-    return allArePinned() && isPinned(stay) && stay.hold() == Hold.CALL
-        ? pinned.stream().filter(each -> each.hold() == Hold.CALL).findFirst().orElse(stay)
+    return longestCall != null && stay.hold() == Hold.CALL && mayBePinned(stay)
+        ? longestCall
         : stay;
   }
 
   /** Whether all carriers wait for locks, which no virtual thread can then take or release. */
   boolean isDeadlockedBy(Stay stay) {
-    return allArePinned()
-        && isPinned(stay)
-        && pinned.stream().allMatch(each -> each.hold() == Hold.LOCK && !each.timed());
+    return pinningAll.contains(stay)
+        && pinningAll.stream().allMatch(each -> each.hold() == Hold.LOCK && !each.timed());
   }
 
   String family() {
@@ -76,5 +72,60 @@ final class CarrierShortage {
     return "no carrier thread is free, and "
         + Wording.count(carriers.getQueuedTasks(), "is", "are")
         + " queued for one";
+  }
+
+  /** Keeps the finding that is to blame, since the waits that it prolongs end after it. */
+  void remember(Finding pinning, Families families, long nowNanos) {
+    long fromNanos = pinningAll.get(pinningAll.size() - 1).startNanos();
+    PinnedCarriers before = families.pinnedCarriers();
+    if (before != null && Math.abs(nowNanos - before.getUntilNanos()) < Judge.READING_HOLDS_NANOS) {
+      fromNanos = Math.min(fromNanos, before.getFromNanos());
+    }
+    families.setPinnedCarriers(new PinnedCarriers(fromNanos, nowNanos, pinning.getKey()));
+  }
+
+  /**
+   * Votes for those that pinned every carrier, if the stay was brief until they did and they do not
+   * wait for it. Returns whether it has.
+   */
+  static boolean explains(Lookout lookout, Finding finding, Stay stay) {
+    PinnedCarriers time = lookout.families().pinnedCarriers();
+    if (time == null
+        || stay.startNanos() <= time.getFromNanos() - Stay.SECOND_NANOS
+        || stay.startNanos() >= time.getUntilNanos()
+        || stay.endNanos() > time.getUntilNanos() + Judge.READING_HOLDS_NANOS
+        || mayBePinned(stay)
+        // The recorder cuts off the frames by which a finished wait would show as a virtual one.
+        || !(stay.has(Trait.VIRTUAL)
+            || finding.getCauses().stream().anyMatch(Cause::getOfCarriers))) {
+      return false;
+    }
+    Finding pinning = lookout.episodes().find(time.getFinding());
+    if (pinning == null
+        || pinning.getWaiters().isEmpty()
+        || leadsTo(pinning, finding, stay, lookout.episodes(), new HashSet<>())) {
+      return false;
+    }
+    Waiters waiters = new Episode.Step(pinning, null).waiters();
+    long nanos = stay.durationNanos();
+    Cause cause =
+        Tally.cause(
+            pinning.getKey(), waiters.getPlace(), "", waiters.getThread(), true, nanos, nanos);
+    cause.setOfCarriers(true);
+    Tally.vote(finding, cause);
+    return true;
+  }
+
+  private static boolean leadsTo(
+      @Nullable Finding from, Finding finding, Stay stay, Episodes episodes, Set<Long> passed) {
+    return from != null
+        && passed.add(from.getKey())
+        && (from.getKey() == finding.getKey()
+            || from.getCauses().stream()
+                .anyMatch(
+                    cause ->
+                        cause.getPlace().getResource() == stay.place().getResource()
+                            || leadsTo(
+                                episodes.find(cause.getNext()), finding, stay, episodes, passed)));
   }
 }

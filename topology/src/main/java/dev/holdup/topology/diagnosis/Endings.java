@@ -130,7 +130,9 @@ final class Endings {
                 ? heldUp(stay, wait, site)
                 : perhapsHeldUp(stay);
     if (finding != null) {
-      explain(finding, stay, wait.previousOwner(), target, timedOut || givesUp(stay, wait));
+      if (!CarrierShortage.explains(lookout, finding, stay)) {
+        explain(finding, stay, wait.previousOwner(), target, timedOut || givesUp(stay, wait));
+      }
       judge(finding, stay);
     }
     if (finding != null || !stay.awaitsThread() || stay.durationNanos() >= BRIEF_NANOS) {

@@ -321,6 +321,7 @@ final class Episode {
   static boolean isOwnRoot(Step step) {
     return !step.finding().getWaiters().isEmpty()
         && step.cause() != null
+        && !step.cause().getOfCarriers()
         && (step.waiters().getPlace().getHold() == Hold.CALL
             || step.waiters().getPlace().getHold() == Hold.RUNNING);
   }

@@ -5,6 +5,7 @@ import dev.holdup.avro.ExecutorKind;
 import dev.holdup.avro.store.diagnosis.Family;
 import dev.holdup.avro.store.diagnosis.KnownExecutor;
 import dev.holdup.avro.store.diagnosis.KnownTarget;
+import dev.holdup.avro.store.diagnosis.PinnedCarriers;
 import dev.holdup.avro.store.diagnosis.Place;
 import dev.holdup.avro.store.diagnosis.StoredFamilies;
 import dev.holdup.event.Hashes;
@@ -34,6 +35,9 @@ final class Families {
   /** An idle executor is read every ten seconds. One that is not read for this long has gone. */
   private static final long EXECUTOR_KEPT_NANOS = 30 * Stay.SECOND_NANOS;
 
+  /** Time in a queue is known to within a reading, so this is the second in a row. */
+  private static final long STARVED_NANOS = Stay.SECOND_NANOS / 2;
+
   private final Parts.Slot<StoredFamilies> slot;
   private final Map<String, KnownExecutor> executors = new LinkedHashMap<>();
   private final Map<String, Family> byName = new LinkedHashMap<>();
@@ -41,6 +45,8 @@ final class Families {
 
   /** The calls of {@link #add} that would change nothing. Every wait makes one. */
   private final LongHashSet repeats = new LongHashSet();
+
+  private @Nullable PinnedCarriers pinnedCarriers;
 
   Families(Parts parts) {
     slot = parts.slot(PART);
@@ -50,6 +56,7 @@ final class Families {
             stored -> {
               stored.getFamilies().forEach(family -> byName.put(family.getName(), family));
               stored.getExecutors().forEach(known -> executors.put(known.getFamily(), known));
+              pinnedCarriers = stored.getPinnedCarriers();
               stored.getTargets().forEach(known -> targets.put(known.getRoot(), known.getTarget()));
             });
   }
@@ -131,7 +138,7 @@ final class Families {
       known.setFullNanos(reading.timeNanos());
       known.setWorkerLimit(reading.workerLimit());
       known.setQueuedTasks(reading.queuedTasks());
-      if (reading.kind() == ExecutorKind.CARRIERS && reading.queuedNanos() >= Stay.SECOND_NANOS) {
+      if (reading.kind() == ExecutorKind.CARRIERS && reading.queuedNanos() >= STARVED_NANOS) {
         known.setStarvedNanos(reading.timeNanos());
       }
     }
@@ -156,6 +163,15 @@ final class Families {
       }
     }
     return null;
+  }
+
+  @Nullable PinnedCarriers pinnedCarriers() {
+    return pinnedCarriers;
+  }
+
+  void setPinnedCarriers(PinnedCarriers latest) {
+    pinnedCarriers = latest;
+    slot.changed();
   }
 
   void forgetExecutorsUnreadAt(long nowNanos) {
@@ -183,13 +199,14 @@ final class Families {
   void save() {
     slot.save(
         () ->
-            byName.isEmpty() && targets.isEmpty() && executors.isEmpty()
+            byName.isEmpty() && targets.isEmpty() && executors.isEmpty() && pinnedCarriers == null
                 ? null
                 : new StoredFamilies(
                     List.copyOf(byName.values()),
                     targets.entrySet().stream()
                         .map(known -> new KnownTarget(known.getKey(), known.getValue()))
                         .toList(),
-                    List.copyOf(executors.values())));
+                    List.copyOf(executors.values()),
+                    pinnedCarriers));
   }
 }

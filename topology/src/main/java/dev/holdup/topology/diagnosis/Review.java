@@ -19,6 +19,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +70,12 @@ final class Review {
     shortage = CarrierShortage.among(byThread.values(), lookout.families(), nowNanos);
     byThread.values().forEach(this::group);
     groups.values().forEach(group -> group.stays.sort(Comparator.comparingLong(Stay::startNanos)));
+    if (shortage != null) {
+      followPinned(shortage);
+    }
     for (Group group : groups.values()) {
       if (group.finding != null || deservesFinding(group)) {
-        follow(group);
+        follow(group, false);
       }
     }
     cycles.find(byThread);
@@ -94,7 +98,6 @@ final class Review {
 
   private void group(Stay stay) {
     if (!requireNonNull(stay.trail().getSighting()).getMuted()
-        && (shortage == null || !shortage.prolongs(stay))
         && (stay.isAlwaysHeldUp() || stay.mayBeHeldUp() || stay.awaitsThread())) {
       Finding finding = stay.isAlwaysHeldUp() ? lookout.open(stay) : null;
       Stay leader = shortage == null ? stay : shortage.leaderOf(stay);
@@ -106,6 +109,16 @@ final class Review {
       group.stays.add(stay);
       groupOfThread.put(stay.trail().getThread(), group);
     }
+  }
+
+  /** These go first, to tell the waits that they are behind from those that they prolong. */
+  private void followPinned(CarrierShortage shortage) {
+    shortage.pinningAll.stream()
+        .map(stay -> groupOfThread.get(stay.trail().getThread()))
+        .filter(Objects::nonNull)
+        .max(Comparator.comparingInt(group -> group.stays.size()))
+        .map(group -> follow(group, true))
+        .ifPresent(finding -> shortage.remember(finding, lookout.families(), nowNanos));
   }
 
   private boolean deservesFinding(Group group) {
@@ -219,7 +232,7 @@ final class Review {
    * Counts a group's time, and goes on to its holders. Returns its finding, if there is room for
    * one.
    */
-  private @Nullable Finding follow(Group group) {
+  private @Nullable Finding follow(Group group, boolean isHolder) {
     if (group.followed) {
       return group.finding;
     }
@@ -236,6 +249,9 @@ final class Review {
     }
     finding.setPeak(Math.max(finding.getPeak(), group.stays.size()));
     Stay longest = group.stays.get(0);
+    if (!isHolder && CarrierShortage.explains(lookout, finding, longest)) {
+      return finding;
+    }
     if (longest.hold() == Hold.CALL) {
       lookout.ownRoot(
           finding, longest, lookout.families().targetOf(longest.place()), Stay.SECOND_NANOS);
@@ -278,7 +294,7 @@ final class Review {
   private void vote(Finding finding, Suspects.Suspect holder) {
     Stay stay = holder.stay();
     Group waitsIn = stay.awaitsThread() ? groupOfThread.get(stay.trail().getThread()) : null;
-    Finding next = waitsIn == null ? null : follow(waitsIn);
+    Finding next = waitsIn == null ? null : follow(waitsIn, true);
     if (next == null || next.getKey() != finding.getKey()) {
       Tally.vote(
           finding,

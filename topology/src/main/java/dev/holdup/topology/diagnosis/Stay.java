@@ -111,8 +111,10 @@ record Stay(
 
   /** The rule that says how long is too long for one that is always held up. */
   Rule rule() {
-    // Threads that start together queue for classes, in any healthy start-up.
-    if (Trait.CLASS_LOADING.in(place.getInnerTraits()) || hold() == Hold.CLASS_INIT) {
+    // In any healthy start-up threads queue for classes, and are pinned while they initialise one.
+    if (Trait.CLASS_LOADING.in(place.getInnerTraits())
+        || hold() == Hold.CLASS_INIT
+        || (hold() == Hold.PINNED && !place.getInitialises().isEmpty())) {
       return Rule.STUCK_THREAD;
     }
     return switch (hold()) {

@@ -114,7 +114,7 @@ final class Tally {
       long weightNanos,
       long longestNanos) {
     long key = next != 0 ? next : Hashes.combine(place.getRoot(), Hashes.of(firstFrame(place)));
-    return new Cause(key, next, place, target, thread, observed, weightNanos, longestNanos);
+    return new Cause(key, next, place, target, thread, observed, weightNanos, longestNanos, false);
   }
 
   /** Past the cap, the cause with the least weight makes room. */

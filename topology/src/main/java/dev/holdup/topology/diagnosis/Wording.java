@@ -132,6 +132,9 @@ final class Wording {
                   + " holds it"
                   + (held.isEmpty() ? "" : " in " + Frames.withoutPackage(held.get(0))));
     }
+    if (cause.getOfCarriers()) {
+      return where(place) + ", behind a pinned thread that " + does(cause.getPlace(), "");
+    }
     if (Episode.isOwnRoot(step)) {
       return where(cause.getPlace());
     }
