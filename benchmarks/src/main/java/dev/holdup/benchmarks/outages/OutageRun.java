@@ -67,6 +67,10 @@ record OutageRun(Lab lab, Outage outage, Jdk jdk) {
       }
       Thread.sleep(millis / (DUMPS + 1));
       heldUp = shop.traffic().heldUpSince(faultNanoTime).getCount();
+      if (outage == Outage.STARVED_CPU) {
+        // Beside 16 busy carriers, writing the file would take minutes of that quota.
+        shop.limitCpu(1);
+      }
       shop.program().stopRecording(recording);
     }
     lab.views().ingest(recording, run);
