@@ -94,7 +94,7 @@ final class CarrierShortage {
         || stay.startNanos() <= time.getFromNanos() - Stay.SECOND_NANOS
         || stay.startNanos() >= time.getUntilNanos()
         || stay.endNanos() > time.getUntilNanos() + Judge.READING_HOLDS_NANOS
-        || mayBePinned(stay)
+        || (mayBePinned(stay) && hasOtherCause(finding))
         // The recorder cuts off the frames by which a finished wait would show as a virtual one.
         || !(stay.has(Trait.VIRTUAL)
             || finding.getCauses().stream().anyMatch(Cause::getOfCarriers))) {
@@ -114,6 +114,10 @@ final class CarrierShortage {
     cause.setOfCarriers(true);
     Tally.vote(finding, cause);
     return true;
+  }
+
+  static boolean hasOtherCause(Finding finding) {
+    return finding.getCauses().stream().anyMatch(cause -> !cause.getOfCarriers());
   }
 
   private static boolean leadsTo(

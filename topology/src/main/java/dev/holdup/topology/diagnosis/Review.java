@@ -113,12 +113,18 @@ final class Review {
 
   /** These go first, to tell the waits that they are behind from those that they prolong. */
   private void followPinned(CarrierShortage shortage) {
+    Map<Group, Finding> pinned = new LinkedHashMap<>();
     shortage.pinningAll.stream()
         .map(stay -> groupOfThread.get(stay.trail().getThread()))
         .filter(Objects::nonNull)
-        .max(Comparator.comparingInt(group -> group.stays.size()))
-        .map(group -> follow(group, true))
-        .ifPresent(finding -> shortage.remember(finding, lookout.families(), nowNanos));
+        .forEach(group -> pinned.computeIfAbsent(group, unused -> follow(group, true)));
+    pinned.entrySet().stream()
+        .max(
+            Comparator.comparingInt((Map.Entry<Group, Finding> each) -> each.getKey().stays.size())
+                .thenComparing(each -> CarrierShortage.hasOtherCause(each.getValue())))
+        .ifPresent(most -> shortage.remember(most.getValue(), lookout.families(), nowNanos));
+    pinned.forEach(
+        (group, finding) -> CarrierShortage.explains(lookout, finding, group.stays.get(0)));
   }
 
   private boolean deservesFinding(Group group) {
