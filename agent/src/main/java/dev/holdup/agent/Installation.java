@@ -1,5 +1,6 @@
 package dev.holdup.agent;
 
+import dev.holdup.polling.ThreadPoller;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -48,6 +49,7 @@ public final class Installation {
   private final RecorderInternals recorder;
   private final PoolWorkers workers;
   private final Parks parks;
+  private @Nullable Errand virtualSampling;
 
   private Installation(Instrumentation instrumentation)
       throws ReflectiveOperationException, IOException {
@@ -92,7 +94,9 @@ public final class Installation {
       MonitorOwners monitorOwners = new MonitorOwners(samples, threads, parks.table);
       VirtualThreadSampler sampler =
           new VirtualThreadSampler(samples, threads, parks.table, owners, monitorOwners);
-      rounds.put(Events.VirtualThreadSample.class, () -> samples.run(sampler::round));
+      virtualSampling =
+          new Errand(ThreadPoller.AGENT_THREAD + "-virtual", () -> samples.run(sampler::round));
+      rounds.put(Events.VirtualThreadSample.class, virtualSampling::run);
       new MonitorWaits(monitors, parks.table, threads, monitorOwners, sums, recorder::ticks)
           .warmUp();
     } catch (ReflectiveOperationException | RuntimeException e) {
@@ -137,6 +141,9 @@ public final class Installation {
     FlightRecorder.addListener(recorder);
     FlightRecorder.addListener(workers);
     listeners.set(null, byPoint);
+    if (virtualSampling != null) {
+      virtualSampling.start();
+    }
     rounds.forEach(FlightRecorder::addPeriodicEvent);
     platformSampler.start();
   }
@@ -175,6 +182,9 @@ public final class Installation {
     platformSampler.close();
     listeners.set(null, null);
     rounds.values().forEach(FlightRecorder::removePeriodicEvent);
+    if (virtualSampling != null) {
+      virtualSampling.close();
+    }
     FlightRecorder.removeListener(recorder);
     FlightRecorder.removeListener(workers);
     blockedTimes.close();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records the virtual threads that stand, and those that own what they wait for. Each sample stands
- * alone, so a recording can start at any time. Only the recorder's periodic thread calls it.
+ * alone, so a recording can start at any time. Only one thread calls it.
  */
 final class VirtualThreadSampler {
   private record Sample(

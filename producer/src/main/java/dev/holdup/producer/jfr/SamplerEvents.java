@@ -29,7 +29,7 @@ final class SamplerEvents {
   private static final int MAX_MOMENTS = 64;
   private static final int MAX_UNJOINED = 100_000;
 
-  /** The agent's other thread, which it has while a watcher is attached. */
+  /** The thread that the agent has while a watcher is attached. */
   private static final String LEASE_THREAD = "holdup-lease";
 
   /** An observation that still lacks its stacks. */
@@ -183,7 +183,7 @@ final class SamplerEvents {
   }
 
   static boolean isAgentThread(String name) {
-    return name.equals(ThreadPoller.AGENT_THREAD) || name.equals(LEASE_THREAD);
+    return name.startsWith(ThreadPoller.AGENT_THREAD) || name.equals(LEASE_THREAD);
   }
 
   void stateTo(TraceSink sink) {
