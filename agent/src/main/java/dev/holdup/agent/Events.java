@@ -24,6 +24,7 @@ final class Events {
           Executor.class,
           WaitSum.class,
           BlockedTime.class,
+          CpuThrottling.class,
           HookState.class);
 
   /** That of parks in the JDK's settings "profile". */
@@ -164,6 +165,24 @@ final class Events {
 
     @Label("Carries Virtual Threads")
     boolean carriers;
+  }
+
+  @Name("holdup.CpuThrottling")
+  @Label("CPU Throttling")
+  @Description("The totals of jdk.ContainerCPUThrottling, more often")
+  @Category("Holdup")
+  @Period("2 s")
+  @StackTrace(false)
+  static final class CpuThrottling extends Event {
+    @Label("Elapsed Slices")
+    long cpuElapsedSlices;
+
+    @Label("Throttled Slices")
+    long cpuThrottledSlices;
+
+    @Label("Throttled Time")
+    @Timespan
+    long cpuThrottledTime;
   }
 
   @Name("holdup.WaitSum")

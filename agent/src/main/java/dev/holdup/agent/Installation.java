@@ -34,8 +34,9 @@ public final class Installation {
   private final Hook sumsHook = new Hook("sums of short waits");
   private final Hook executorsHook = new Hook("executors");
   private final Hook blockedTimesHook = new Hook("time blocked on monitors");
+  private final Hook throttlingHook = new Hook("CPU throttling");
   private final List<Hook> hooks =
-      new ArrayList<>(List.of(sumsHook, executorsHook, blockedTimesHook));
+      new ArrayList<>(List.of(sumsHook, executorsHook, blockedTimesHook, throttlingHook));
   private final List<Hook> virtualThreadHooks = new ArrayList<>();
 
   /** Those that time waits. */
@@ -68,6 +69,8 @@ public final class Installation {
     ExecutorSampler executors = new ExecutorSampler(executorsHook, workers);
     rounds.put(Events.Executor.class, () -> executorsHook.run(executors::round));
     rounds.put(Events.BlockedTime.class, () -> blockedTimesHook.run(blockedTimes::round));
+    Throttling throttling = new Throttling(instrumentation);
+    rounds.put(Events.CpuThrottling.class, () -> throttlingHook.run(throttling::round));
     if (HAS_VIRTUAL_THREADS) {
       prepareVirtualThreads(owners);
     }

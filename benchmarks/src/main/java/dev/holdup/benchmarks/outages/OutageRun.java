@@ -51,9 +51,8 @@ record OutageRun(Lab lab, Outage outage, Jdk jdk) {
   Score recorded() throws IOException, InterruptedException {
     String run = run("file");
     Path recording = lab.folder().resolve(run + ".jfr");
-    // The agent records every second what the JDK records once a minute, but for a CPU quota.
-    boolean needsMinute =
-        lab.virtual() ? outage == Outage.STARVED_CPU : outage.needsMinuteOfRecording();
+    // The agent records within seconds what the JDK records once a minute.
+    boolean needsMinute = !lab.virtual() && outage.needsMinuteOfRecording();
     long millis = needsMinute ? Math.max(millis(), MINUTE_MILLIS) : millis();
     long heldUp;
     try (Shop shop = openShop("file")) {

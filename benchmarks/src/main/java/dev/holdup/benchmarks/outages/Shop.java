@@ -40,10 +40,6 @@ final class Shop implements AutoCloseable {
     // As on a server. Each request that waits for a class keeps a carrier, as does one on a monitor
     // before JDK 24.
     options.add("-Djdk.virtualThreadScheduler.parallelism=" + Integer.getInteger("carriers", 16));
-    if (lab.virtual() && withQuota) {
-      // No pool limits the requests that pile up in a minute, and they would fill the usual heap.
-      options.add("-Xmx512m");
-    }
     if (lab.virtual() && view.equals("file")) {
       options.add("-javaagent:" + AgentJar.find());
     }

@@ -13,6 +13,9 @@ final class CpuReadings {
   private static final int BUSY_PERCENT = 90;
   private static final int UNKNOWN = -1;
 
+  /** The JDK and the agent may both read the totals, and a few periods make no percentage. */
+  private static final long LEAST_INTERVAL_NANOS = 500_000_000;
+
   /** Running totals since the container started. */
   private record Throttling(
       long timeNanos, long periods, long throttledPeriods, long throttledNanos) {}
@@ -44,6 +47,9 @@ final class CpuReadings {
             event.number("cpuElapsedSlices"),
             event.number("cpuThrottledSlices"),
             event.number("cpuThrottledTime"));
+    if (Math.abs(now.timeNanos() - last.timeNanos()) < LEAST_INTERVAL_NANOS) {
+      return;
+    }
     long periods = now.periods() - last.periods();
     long throttled = now.throttledPeriods() - last.throttledPeriods();
     if (last.timeNanos() != 0

@@ -116,6 +116,7 @@ final class EventTranslator implements ChunkEvents.Visitor {
     }
     on("CPULoad", cpu::load);
     on("ContainerCPUThrottling", cpu::throttling);
+    onType("holdup.CpuThrottling", cpu::throttling);
     on(
         "ThreadDump",
         event ->

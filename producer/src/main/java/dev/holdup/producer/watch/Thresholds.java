@@ -185,6 +185,7 @@ final class Thresholds {
     enable(settings, "ObjectAllocationSample", "0 ns", true);
     settings.put("jdk.ObjectAllocationSample#throttle", "20/s");
     settings.put("jdk.CompilerInlining#enabled", String.valueOf(periodsWithoutInlining == 0));
+    settings.put("holdup.CpuThrottling#enabled", "false");
     PERIODS.forEach(
         (name, period) -> {
           enable(settings, name, "0 ns", false);
