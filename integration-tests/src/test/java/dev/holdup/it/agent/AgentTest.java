@@ -125,6 +125,7 @@ class AgentTest {
     JsonNode report = reportOf(name);
 
     namesTheHolders(report, RECORDED.get(name));
+    assertThat(report.findValuesAsText("agent's hook for CPU throttling")).containsExactly("on");
     assertThat(nanosHeldBy(lock(report, "tryToBook"), "exporter"))
         .as("of a wait that timed out")
         .isGreaterThan(0.9e9);
