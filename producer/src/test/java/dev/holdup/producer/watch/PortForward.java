@@ -15,28 +15,30 @@ final class PortForward implements AutoCloseable {
 
   private final ServerSocket server = new ServerSocket();
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+  private final Thread acceptor;
   private volatile boolean cutsLargeAnswer;
 
   PortForward(String from, String to, int port) throws IOException {
     server.setReuseAddress(true);
     server.bind(new InetSocketAddress(from, port));
-    inBackground(
-        () -> {
-          while (true) {
-            Socket client = server.accept();
-            sockets.add(client);
-            inBackground(
-                () -> {
-                  try (client;
-                      Socket target = new Socket(to, port)) {
-                    sockets.add(target);
-                    inBackground(
-                        () -> client.getInputStream().transferTo(target.getOutputStream()));
-                    passAnswers(target, client.getOutputStream());
-                  }
-                });
-          }
-        });
+    acceptor =
+        inBackground(
+            () -> {
+              while (true) {
+                Socket client = server.accept();
+                sockets.add(client);
+                inBackground(
+                    () -> {
+                      try (client;
+                          Socket target = new Socket(to, port)) {
+                        sockets.add(target);
+                        inBackground(
+                            () -> client.getInputStream().transferTo(target.getOutputStream()));
+                        passAnswers(target, client.getOutputStream());
+                      }
+                    });
+              }
+            });
   }
 
   /** It closes by itself in the middle of that answer. */
@@ -62,7 +64,7 @@ final class PortForward implements AutoCloseable {
     void run() throws IOException;
   }
 
-  private static void inBackground(Work work) {
+  private static Thread inBackground(Work work) {
     Thread thread =
         new Thread(
             () -> {
@@ -74,11 +76,18 @@ final class PortForward implements AutoCloseable {
             });
     thread.setDaemon(true);
     thread.start();
+    return thread;
   }
 
   @Override
   public void close() throws IOException {
     server.close();
+    try {
+      // The kernel keeps the port until the call of accept has returned.
+      acceptor.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     for (Socket socket : sockets) {
       socket.close();
     }
