@@ -36,7 +36,8 @@ final class CarriersJvm {
       }
       Thread.sleep(300);
       threads.start(LATECOMERS, "latecomer", () -> {});
-      Thread.sleep(8000);
+      // Beside many JVMs that start, the agent's samples can be several seconds apart.
+      Thread.sleep(14_000);
       System.exit(0);
     }
   }
@@ -50,7 +51,7 @@ final class CarriersJvm {
 
   /** Before JDK 24. It ends, and so do the waits of the bystanders. */
   private static void pinAtMonitorForAWhile(Threads threads) throws InterruptedException {
-    threads.start("exporter", () -> export(6000));
+    threads.start("exporter", () -> export(12_000));
     Thread.sleep(1000);
     startBystanders(threads);
     threads.start("importer", () -> export(0));

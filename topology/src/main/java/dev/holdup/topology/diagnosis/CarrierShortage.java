@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * however many places they are pinned at, and no other virtual thread's wait can end.
  */
 final class CarrierShortage {
+  /** Only samples tell since when a thread is blocked, and a busy JVM takes them seconds apart. */
+  private static final long SEEN_LATE_NANOS = 3 * Stay.SECOND_NANOS;
+
   private final KnownExecutor carriers;
 
   /** Longest first. Empty unless they are enough to take every carrier. */
@@ -46,9 +49,11 @@ final class CarrierShortage {
 
   /** A monitor pins its waiters before JDK 24, which their stacks do not show. */
   static boolean mayBePinned(Stay stay) {
-    return stay.has(Trait.PINNED)
-        || (stay.has(Trait.VIRTUAL)
-            && (stay.hold() == Hold.CLASS_INIT || stay.hold() == Hold.MONITOR));
+    return stay.has(Trait.PINNED) || (stay.has(Trait.VIRTUAL) && isBlocked(stay));
+  }
+
+  private static boolean isBlocked(Stay stay) {
+    return stay.hold() == Hold.CLASS_INIT || stay.hold() == Hold.MONITOR;
   }
 
   /** The stay with which this one counts: for all pinned calls, that is the longest of them. */
@@ -76,7 +81,11 @@ final class CarrierShortage {
 
   /** Keeps the finding that is to blame, since the waits that it prolongs end after it. */
   void remember(Finding pinning, Families families, long nowNanos) {
-    long fromNanos = pinningAll.get(pinningAll.size() - 1).startNanos();
+    long fromNanos =
+        pinningAll.stream()
+            .mapToLong(stay -> stay.startNanos() - (isBlocked(stay) ? SEEN_LATE_NANOS : 0))
+            .max()
+            .orElseThrow();
     PinnedCarriers before = families.pinnedCarriers();
     if (before != null && Math.abs(nowNanos - before.getUntilNanos()) < Judge.READING_HOLDS_NANOS) {
       fromNanos = Math.min(fromNanos, before.getFromNanos());
