@@ -17,6 +17,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,7 +61,9 @@ class UploadTest extends BrowserTest {
         .setInputFiles(new FilePayload[] {dump(10), dump(20), dump(30)});
 
     assertThat(page.locator(".upload")).containsText("from 1 source");
-    assertThat(panel("Diagnoses").locator(".guilty")).containsText("depot.Stock.count:9");
+    // A list, since the page shows the diagnoses of other sources until it has moved to this one.
+    assertThat(panel("Diagnoses").locator(".guilty"))
+        .hasText(new Pattern[] {Pattern.compile("depot.Stock.count:9")});
     named(AriaRole.LINK, "Threads").click();
     assertThat(panel("Thread dumps")).containsText("3 dumps");
     assertThat(panel("Thread dumps").locator(".dump-group").first())
