@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -11,13 +12,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the owners of the monitors that virtual threads wait for. A monitor does not tell its
  * owner, so that takes a <em>search</em>: a snapshot of one thread after another, the likeliest
  * first. A round searches only while an owner is missing, and for a bounded time; the next goes on
- * from there. Monitors are known by their identity hashes.
+ * from there. A monitor that keeps changing hands would be searched for in every round, so those
+ * searches have a {@link TimeBudget}. Monitors are known by their identity hashes.
  */
 final class MonitorOwners {
   private static final int MAX_SNAPSHOTS_PER_ROUND = 1000;
@@ -25,6 +28,13 @@ final class MonitorOwners {
 
   /** However little CPU the search gets, it has to make headway. */
   private static final int LEAST_SNAPSHOTS_PER_ROUND = 100;
+
+  private static final List<Thread.State> LIKELIEST_STATES =
+      List.of(
+          Thread.State.RUNNABLE,
+          Thread.State.TIMED_WAITING,
+          Thread.State.WAITING,
+          Thread.State.BLOCKED);
 
   private final Hook hook;
   private final VirtualThreads threads;
@@ -34,6 +44,12 @@ final class MonitorOwners {
   private volatile Map<Integer, Thread> published = new ConcurrentHashMap<>();
 
   private Map<Integer, Thread> found = new ConcurrentHashMap<>();
+
+  /** The last known owners of the monitors that have been waited for in every round since. */
+  private final Map<Integer, Thread> formerOwners = new HashMap<>();
+
+  private final Set<Integer> waitedFor = new HashSet<>();
+  private final TimeBudget repeatedSearches = new TimeBudget(System.nanoTime());
   private final Set<Integer> searchedFor = new HashSet<>();
   private Iterator<Thread> candidates = Collections.emptyIterator();
   private int snapshots;
@@ -64,8 +80,9 @@ final class MonitorOwners {
 
   void find(Set<Integer> monitors, Collection<Thread> mounted) throws ReflectiveOperationException {
     Set<Integer> missing = new HashSet<>(monitors);
+    waitedFor.addAll(monitors);
     for (int monitor : monitors) {
-      Thread earlier = published.get(monitor);
+      Thread earlier = formerOwners.getOrDefault(monitor, published.get(monitor));
       if (earlier != null && !found.containsKey(monitor)) {
         look(earlier);
       }
@@ -74,6 +91,19 @@ final class MonitorOwners {
     if (missing.isEmpty() || isSpent()) {
       return;
     }
+    long nanoTime = System.nanoTime();
+    if (!formerOwners.keySet().containsAll(missing)) {
+      search(missing, monitors, mounted);
+    } else if (repeatedSearches.hasTimeAt(nanoTime)) {
+      search(missing, monitors, mounted);
+      repeatedSearches.spend(System.nanoTime() - nanoTime);
+    } else {
+      hook.overflows.incrementAndGet();
+    }
+  }
+
+  private void search(Set<Integer> missing, Set<Integer> monitors, Collection<Thread> mounted)
+      throws ReflectiveOperationException {
     long startNanoTime = System.nanoTime() - searchedNanos;
     if (searchedFor.addAll(missing) || !candidates.hasNext()) {
       searchedFor.retainAll(monitors);
@@ -97,6 +127,9 @@ final class MonitorOwners {
       candidates = Collections.emptyIterator();
       searchedFor.clear();
     }
+    formerOwners.putAll(found);
+    formerOwners.keySet().retainAll(waitedFor);
+    waitedFor.clear();
     published = found;
     found = new ConcurrentHashMap<>();
     snapshots = 0;
@@ -134,9 +167,9 @@ final class MonitorOwners {
         .forEach(park -> order.add(park.thread));
     order.addAll(PlatformThreads.all());
     blocked.stream().sorted(oldestFirst).limit(share).forEach(park -> order.add(park.thread));
-    List<Thread> all = threads.all();
-    all.stream().filter(thread -> thread.getState() != Thread.State.BLOCKED).forEach(order::add);
-    all.stream().filter(thread -> thread.getState() == Thread.State.BLOCKED).forEach(order::add);
+    Map<Thread.State, List<Thread>> byState =
+        threads.all().stream().collect(Collectors.groupingBy(Thread::getState));
+    LIKELIEST_STATES.forEach(state -> order.addAll(byState.getOrDefault(state, List.of())));
     return order;
   }
 }
