@@ -63,7 +63,7 @@ class UploadTest extends BrowserTest {
     assertThat(page.locator(".upload")).containsText("from 1 source");
     // A list, since the page shows the diagnoses of other sources until it has moved to this one.
     assertThat(panel("Diagnoses").locator(".guilty"))
-        .hasText(new Pattern[] {Pattern.compile("depot.Stock.count:9")});
+        .hasText(new Pattern[] {Pattern.compile("depot\\.Stock\\.count:9")});
     named(AriaRole.LINK, "Threads").click();
     assertThat(panel("Thread dumps")).containsText("3 dumps");
     assertThat(panel("Thread dumps").locator(".dump-group").first())
